@@ -1,0 +1,35 @@
+package io.kymo.events;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What became of callbacks. The application made {@code received + dropped}.
+ *
+ * @param unmatched those received that had no partner
+ * @param blockedNs time that the application waited for room, by what it waited for
+ */
+public record Counts(long received, long dropped, long unmatched, Map<String, Long> blockedNs) {
+  public static final Counts NONE = new Counts(0, 0, 0, Map.of());
+
+  public Counts {
+    blockedNs = Collections.unmodifiableMap(new TreeMap<>(blockedNs));
+  }
+
+  public long totalBlockedNs() {
+    long total = 0;
+    for (long ns : blockedNs.values()) {
+      total += ns;
+    }
+    return total;
+  }
+
+  public Counts plus(Counts other) {
+    Map<String, Long> blocked = new HashMap<>(blockedNs);
+    other.blockedNs.forEach((name, ns) -> blocked.merge(name, ns, Long::sum));
+    return new Counts(
+        received + other.received, dropped + other.dropped, unmatched + other.unmatched, blocked);
+  }
+}

@@ -1,0 +1,30 @@
+package io.kymo.events;
+
+/**
+ * One fact in the stream.
+ *
+ * <p>A process's events run from {@link ProcessStarted} to {@link ProcessEnded}, in the order in
+ * which they were complete: a {@link Span} comes when it ends. Work that has not ended is listed by
+ * each {@link Tick}. Processors' results follow the events that caused them.
+ */
+public sealed interface Event
+    permits Span,
+        MemoryEvent,
+        DualViewUse,
+        Mark,
+        Metadata,
+        Unmatched,
+        Gap,
+        Tick,
+        ProcessStarted,
+        ProcessEnded,
+        Notice,
+        Window,
+        Result {
+
+  /** The process that the event is about. */
+  ProcessInfo process();
+
+  /** When it happened, or began, in nanoseconds since {@link ProcessInfo#epochSeconds}. */
+  long timeNs();
+}

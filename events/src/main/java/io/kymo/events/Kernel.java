@@ -1,0 +1,5 @@
+package io.kymo.events;
+
+/** One parallel for, reduce or scan. {@link Site#timing} says what its duration measures. */
+public record Kernel(Site site, long timeNs, long durationNs, long selfNs, boolean incomplete)
+    implements Span {}

@@ -1,0 +1,9 @@
+package io.kymo.events;
+
+/**
+ * A built-in processor's summary of one process from {@link #timeNs} to {@link #endNs}. Windows
+ * merge, so one may cover a second or a whole run.
+ */
+public sealed interface Window extends Event permits TimingWindow, MemoryWindow {
+  long endNs();
+}

@@ -1,0 +1,93 @@
+package io.kymo.events.codec;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.core.json.JsonFactory;
+
+/** Jackson's streaming API, as set up here. Its data binding would triple the start-up time. */
+final class Json {
+  private Json() {}
+
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .rootValueSeparator("")
+          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .build();
+
+  static JsonGenerator generator(OutputStream out) {
+    return FACTORY.createGenerator(ObjectWriteContext.empty(), out);
+  }
+
+  static JsonParser parser(InputStream in) {
+    return FACTORY.createParser(ObjectReadContext.empty(), in);
+  }
+
+  /** The object at the parser's current token, as maps, lists and scalars, less its nulls. */
+  static Map<String, Object> readObject(JsonParser parser) {
+    if (parser.currentToken() != JsonToken.START_OBJECT) {
+      throw new FormatException("expected a JSON object");
+    }
+    Map<String, Object> object = new LinkedHashMap<>();
+    for (String name; (name = parser.nextName()) != null; ) {
+      if (parser.nextToken() != JsonToken.VALUE_NULL) {
+        object.put(name, readValue(parser));
+      }
+    }
+    return object;
+  }
+
+  private static Object readValue(JsonParser parser) {
+    return switch (parser.currentToken()) {
+      case START_OBJECT -> readObject(parser);
+      case START_ARRAY -> readArray(parser);
+      case VALUE_NUMBER_INT -> Long.valueOf(parser.getLongValue());
+      case VALUE_NUMBER_FLOAT -> Double.valueOf(parser.getDoubleValue());
+      case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+      case VALUE_STRING -> parser.getString();
+      default -> throw new FormatException("a list holds null");
+    };
+  }
+
+  private static List<Object> readArray(JsonParser parser) {
+    List<Object> values = new ArrayList<>();
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      values.add(readValue(parser));
+    }
+    return values;
+  }
+
+  static void writeValue(JsonGenerator json, @Nullable Object value) {
+    if (value instanceof Map<?, ?> map) {
+      json.writeStartObject();
+      map.forEach((name, member) -> writeValue(json.writeName(String.valueOf(name)), member));
+      json.writeEndObject();
+    } else if (value instanceof Iterable<?> values) {
+      json.writeStartArray();
+      values.forEach(member -> writeValue(json, member));
+      json.writeEndArray();
+    } else if (value instanceof Double || value instanceof Float) {
+      json.writeNumber(((Number) value).doubleValue());
+    } else if (value instanceof Number number) {
+      json.writeNumber(number.toString());
+    } else if (value instanceof Boolean flag) {
+      json.writeBoolean(flag);
+    } else if (value == null) {
+      json.writeNull();
+    } else {
+      json.writeString(value.toString());
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.kymo.events.codec;
+
+import io.kymo.events.CopyRow;
+import io.kymo.events.Counts;
+import io.kymo.events.Durations;
+import io.kymo.events.Kind;
+import io.kymo.events.MemoryWindow;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.SpaceUsage;
+import io.kymo.events.Timing;
+import io.kymo.events.TimingRow;
+import io.kymo.events.TimingWindow;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The fields of windows, which events and summaries share; each writer beside its reader. */
+final class WindowFields {
+  private WindowFields() {}
+
+  static void writeTiming(FieldWriter out, TimingWindow window) {
+    out.number("end_ns", window.endNs());
+    writeCounts(out, window.counts());
+    out.objects("rows", window.rows(), WindowFields::writeRow);
+    out.objects("open", window.open(), PartFields::writeOpen);
+  }
+
+  static TimingWindow readTiming(FieldReader in, ProcessInfo process, long timeNs) {
+    return new TimingWindow(
+        process,
+        timeNs,
+        in.number("end_ns"),
+        readCounts(in),
+        in.objects("rows", WindowFields::readRow),
+        in.objects("open", PartFields::readOpen));
+  }
+
+  /** All but its end, which a summary states only once. */
+  static void writeMemory(FieldWriter out, MemoryWindow window) {
+    out.objects("copies", window.copies(), WindowFields::writeCopies);
+    out.objects("spaces", window.spaces(), WindowFields::writeSpace);
+  }
+
+  static MemoryWindow readMemory(FieldReader in, ProcessInfo process, long timeNs, long endNs) {
+    return new MemoryWindow(
+        process,
+        timeNs,
+        endNs,
+        in.objects("copies", WindowFields::readCopies),
+        in.objects("spaces", WindowFields::readSpace));
+  }
+
+  static void writeCounts(FieldWriter out, Counts counts) {
+    out.number("received", counts.received());
+    out.number("dropped", counts.dropped());
+    out.number("unmatched", counts.unmatched());
+    out.objects(
+        "blocked",
+        List.copyOf(counts.blockedNs().entrySet()),
+        (entry, wait) -> {
+          entry.text("on", wait.getKey());
+          entry.number("ns", wait.getValue());
+        });
+  }
+
+  private static Counts readCounts(FieldReader in) {
+    long received = in.amount("received");
+    long dropped = in.amount("dropped");
+    long unmatched = in.amount("unmatched");
+    Map<String, Long> blocked = new HashMap<>();
+    in.objects("blocked", entry -> Map.entry(entry.text("on"), entry.amount("ns")))
+        .forEach(wait -> blocked.merge(wait.getKey(), wait.getValue(), Long::sum));
+    return new Counts(received, dropped, unmatched, blocked);
+  }
+
+  private static void writeRow(FieldWriter out, TimingRow row) {
+    out.choice("kind", row.key().kind());
+    out.text("name", row.key().name());
+    out.choice("timing", row.key().timing());
+    out.path("regions", row.key().parent());
+    out.number("count", row.durations().count());
+    out.number("total_ns", row.durations().totalNs());
+    out.number("min_ns", row.durations().minNs());
+    out.number("max_ns", row.durations().maxNs());
+    out.numbers("histogram", row.durations().histogram());
+    out.number("self_ns", row.selfNs());
+    out.number("incomplete", row.incomplete());
+  }
+
+  private static TimingRow readRow(FieldReader in) {
+    TimingRow.Key key =
+        new TimingRow.Key(
+            in.choice("kind", Kind.class),
+            in.text("name"),
+            in.choice("timing", Timing.class),
+            in.path("regions"));
+    long count = in.amount("count");
+    Durations durations =
+        Durations.of(
+            in.amount("total_ns"),
+            in.amount("min_ns"),
+            in.amount("max_ns"),
+            in.numbers("histogram"));
+    if (count != durations.count()) {
+      throw new FormatException("a row's count is not the sum of its histogram");
+    }
+    return new TimingRow(key, durations, in.amount("self_ns"), in.amount("incomplete"));
+  }
+
+  static void writeCopies(FieldWriter out, CopyRow row) {
+    out.text("from_space", row.fromSpace());
+    out.text("to_space", row.toSpace());
+    out.choice("timing", row.timing());
+    out.number("count", row.count());
+    out.number("bytes", row.bytes());
+    out.number("total_ns", row.totalNs());
+  }
+
+  private static CopyRow readCopies(FieldReader in) {
+    return new CopyRow(
+        in.text("from_space"),
+        in.text("to_space"),
+        in.choice("timing", Timing.class),
+        in.amount("count"),
+        in.amount("bytes"),
+        in.amount("total_ns"));
+  }
+
+  static void writeSpace(FieldWriter out, SpaceUsage use) {
+    out.text("space", use.space());
+    out.number("peak_bytes", use.peakBytes());
+    out.number("live_bytes", use.liveBytes());
+    out.number("live_allocations", use.liveAllocations());
+    out.number("allocations", use.allocations());
+    out.number("unknown_frees", use.unknownFrees());
+    out.objects("largest_at_peak", use.largestAtPeak(), WindowFields::writeView);
+    out.objects("largest_live", use.largestLive(), WindowFields::writeView);
+  }
+
+  private static SpaceUsage readSpace(FieldReader in) {
+    return new SpaceUsage(
+        in.text("space"),
+        in.amount("peak_bytes"),
+        in.amount("live_bytes"),
+        in.amount("live_allocations"),
+        in.amount("allocations"),
+        in.amount("unknown_frees"),
+        in.objects("largest_at_peak", WindowFields::readView),
+        in.objects("largest_live", WindowFields::readView));
+  }
+
+  private static void writeView(FieldWriter out, SpaceUsage.View view) {
+    out.text("label", view.label());
+    out.number("bytes", view.bytes());
+  }
+
+  private static SpaceUsage.View readView(FieldReader in) {
+    return new SpaceUsage.View(in.text("label"), in.amount("bytes"));
+  }
+}

@@ -1,0 +1,31 @@
+package io.kymo.events.summary;
+
+import io.kymo.events.Durations;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.TimingRow;
+
+/**
+ * A row over all processes.
+ *
+ * @param spread how its total time differs between them
+ * @param unfinished visits to a region that have not ended, which {@code total} leaves out
+ * @param unfinishedNs how long those have lasted
+ */
+public record MergedRow(TimingRow total, Spread spread, long unfinished, long unfinishedNs) {
+
+  /** Total time per process, where a process that never ran the row counts as 0. */
+  public record Spread(long minNs, long meanNs, long maxNs, ProcessInfo slowest) {}
+
+  public TimingRow.Key key() {
+    return total.key();
+  }
+
+  public Durations durations() {
+    return total.durations();
+  }
+
+  /** All the time spent in it, finished or not. */
+  public long spentNs() {
+    return durations().totalNs() + unfinishedNs;
+  }
+}

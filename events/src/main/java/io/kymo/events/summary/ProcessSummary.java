@@ -1,0 +1,60 @@
+package io.kymo.events.summary;
+
+import io.kymo.events.Batch;
+import io.kymo.events.Event;
+import io.kymo.events.MemoryWindow;
+import io.kymo.events.Metadata;
+import io.kymo.events.Notice;
+import io.kymo.events.ProcessEnded;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.ProcessStarted;
+import io.kymo.events.ProcessState;
+import io.kymo.events.TimingWindow;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * All that is known of one process, with its windows merged into one of each kind.
+ *
+ * @param cause how it ended, in words; empty while it runs
+ */
+public record ProcessSummary(
+    String command,
+    ProcessState state,
+    String cause,
+    Map<String, String> metadata,
+    List<String> notices,
+    TimingWindow timing,
+    MemoryWindow memory) {
+
+  public ProcessSummary {
+    metadata = Collections.unmodifiableMap(new TreeMap<>(metadata));
+    notices = List.copyOf(notices);
+  }
+
+  public ProcessInfo process() {
+    return timing.process();
+  }
+
+  public long wallNs() {
+    return timing.endNs() - timing.timeNs();
+  }
+
+  /** The events from which a {@link Summarizer} would make this again. */
+  public Batch toEvents() {
+    List<Event> events = new ArrayList<>();
+    events.add(new ProcessStarted(process(), timing.timeNs(), command));
+    metadata.forEach(
+        (key, value) -> events.add(new Metadata(process(), timing.timeNs(), key, value)));
+    notices.forEach(text -> events.add(new Notice(process(), timing.timeNs(), text)));
+    events.add(timing);
+    events.add(memory);
+    if (!cause.isEmpty()) {
+      events.add(new ProcessEnded(process(), timing.endNs(), state, cause));
+    }
+    return new Batch(process(), events);
+  }
+}

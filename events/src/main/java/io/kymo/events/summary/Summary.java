@@ -1,0 +1,113 @@
+package io.kymo.events.summary;
+
+import io.kymo.events.CopyRow;
+import io.kymo.events.Counts;
+import io.kymo.events.Kind;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.SpaceUsage;
+import io.kymo.events.TimingRow;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** The totals of any set of processes. The order in which they came does not matter. */
+public final class Summary {
+  private final List<ProcessSummary> processes;
+  private final List<MergedRow> rows;
+
+  Summary(List<ProcessSummary> unordered) {
+    Comparator<ProcessInfo> order =
+        Comparator.comparing(ProcessInfo::job)
+            .thenComparingInt(process -> process.rank() == null ? -1 : process.rank())
+            .thenComparing(ProcessInfo::host)
+            .thenComparingLong(ProcessInfo::pid)
+            .thenComparing(ProcessInfo::id);
+    processes =
+        unordered.stream().sorted(Comparator.comparing(ProcessSummary::process, order)).toList();
+    rows = RowMerger.merge(processes);
+  }
+
+  /** By job and rank. */
+  public List<ProcessSummary> processes() {
+    return processes;
+  }
+
+  /** Every row, costliest first. */
+  public List<MergedRow> rows() {
+    return rows;
+  }
+
+  public List<MergedRow> rows(Predicate<Kind> kinds) {
+    return rows.stream().filter(row -> kinds.test(row.key().kind())).toList();
+  }
+
+  public Counts counts() {
+    Counts counts = Counts.NONE;
+    for (ProcessSummary process : processes) {
+      counts = counts.plus(process.timing().counts());
+    }
+    return counts;
+  }
+
+  /** The processes' lifetimes, added. */
+  public long wallNs() {
+    return processes.stream().mapToLong(ProcessSummary::wallNs).sum();
+  }
+
+  /**
+   * What a row's self time is a share of: {@link #wallNs}, or the sum of all self times where
+   * threads that overlap make that larger.
+   */
+  public long wholeNs() {
+    long whole = 0;
+    for (ProcessSummary process : processes) {
+      long busyNs = process.timing().rows().stream().mapToLong(TimingRow::selfNs).sum();
+      whole += Math.max(process.wallNs(), busyNs);
+    }
+    return whole;
+  }
+
+  /** By name. */
+  public List<SpaceUsage> spaces() {
+    Map<String, SpaceUsage> spaces = new TreeMap<>();
+    for (ProcessSummary process : processes) {
+      process.memory().spaces().forEach(use -> spaces.merge(use.space(), use, SpaceUsage::plus));
+    }
+    return List.copyOf(spaces.values());
+  }
+
+  /** The highest peak that any one process reached in the space. */
+  public long maxProcessPeakBytes(String space) {
+    return processes.stream()
+        .flatMap(process -> process.memory().spaces().stream())
+        .filter(use -> use.space().equals(space))
+        .mapToLong(SpaceUsage::peakBytes)
+        .max()
+        .orElse(0);
+  }
+
+  /** Most bytes first. */
+  public List<CopyRow> copies() {
+    Map<List<Object>, CopyRow> copies = new LinkedHashMap<>();
+    for (ProcessSummary process : processes) {
+      process.memory().copies().forEach(row -> copies.merge(row.key(), row, CopyRow::plus));
+    }
+    return copies.values().stream()
+        .sorted(Comparator.comparingLong(CopyRow::bytes).reversed())
+        .toList();
+  }
+
+  /** One entry per job. */
+  public List<Coverage> coverage() {
+    Map<String, List<ProcessInfo>> jobs = new TreeMap<>();
+    for (ProcessSummary summary : processes) {
+      jobs.computeIfAbsent(summary.process().job(), job -> new ArrayList<>())
+          .add(summary.process());
+    }
+    return jobs.entrySet().stream().map(job -> Coverage.of(job.getKey(), job.getValue())).toList();
+  }
+}
