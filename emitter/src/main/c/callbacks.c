@@ -1,0 +1,286 @@
+/* The library's interface: each Kokkos Tools callback copies its facts into the ring. */
+#include "fencing.h"
+#include "kokkos_tools.h"
+#include "lifecycle.h"
+#include "system.h"
+
+#define EXPORT(name, parameters)                                                                   \
+  __attribute__((visibility("default"))) void kokkosp_##name parameters;
+KOKKOS_CALLBACKS(EXPORT)
+
+/* What the end callback must know, carried in the id above the bits that the ring sees. */
+#define ID_ON_HOST (UINT64_C(1) << 62)
+#define ID_FENCED (UINT64_C(1) << 63)
+#define ID_DROPPED UINT64_C(0x2d0d0d0d0d0d0d0d)
+
+/* A section's id holds its name's number, so no record depends on an earlier one arriving. The
+ * upper bits tell sections of one name apart. */
+#define SECTION_NAME_BITS 17
+
+static struct text text_of(const char *text) {
+  return text ? (struct text){text, strlen(text)} : (struct text){"", 0};
+}
+
+static struct text text_of_space(const struct kokkos_space *space) {
+  return (struct text){space->name, strnlen(space->name, sizeof space->name - 1)};
+}
+
+static void record(enum record_type type, struct payload payload, enum urgency urgency) {
+  struct writer *writer = current_writer();
+  if (writer) writer_record(writer, type, &payload, EXIT, urgency);
+}
+
+/* Start-up and shutdown */
+
+void kokkosp_init_library(int sequence, uint64_t version, uint32_t devices, void *device_info) {
+  (void)sequence, (void)devices, (void)device_info;
+  fencing_set_interface_version(version);
+  current_writer();
+}
+
+void kokkosp_finalize_library(void) { lifecycle_end(MEMBER_FINALIZED); }
+
+void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *settings) {
+  if (count > 0 && settings) settings->requires_global_fencing = false;
+}
+
+void kokkosp_provide_tool_programming_interface(uint32_t count, struct kokkos_actions actions) {
+  if (count > 0) fencing_set_fence(actions.fence);
+}
+
+void kokkosp_declare_metadata(const char *key, const char *value) {
+  struct text texts[] = {text_of(key), text_of(value)};
+  record(RECORD_METADATA, (struct payload){NULL, 0, texts, 2}, LASTING);
+}
+
+void kokkosp_parse_args(int count, char **arguments) {
+  char line[4096] = "";
+  for (int i = 0; arguments && i < count && arguments[i]; i++) {
+    size_t used = strlen(line);
+    format_into(line + used, sizeof line - used, "%s%s", i ? " " : "", arguments[i]);
+  }
+  if (*line) kokkosp_declare_metadata("Tool Arguments", line);
+}
+
+void kokkosp_print_help(char *program) {
+  ring.member.quiet = true;
+  say("times the kernels, regions and memory of %s, and reports on stderr at its end.\n"
+      "  KYMO_SUMMARY=F.json   totals, checkpointed while the program runs\n"
+      "  KYMO_RECORD=F.kymo    every event, for `kymo report`\n"
+      "  KYMO_OVERFLOW=drop    never wait for the collector; count what is lost\n"
+      "`kymo run --help` lists every option with its variable.",
+      program && *program ? program : "this program");
+}
+
+/* Kernels and fences */
+
+static inline uint64_t begin(struct writer *writer, const char *text, uint64_t key) {
+  struct name *name = writer_name(writer, text, key);
+  int64_t time_ns;
+  bool written = writer_announce(writer, name) &&
+                 writer_word(writer, RECORD_BEGIN, name->number, ENTRY, &time_ns);
+  return written ? ++writer->latest_id : ID_DROPPED;
+}
+
+static inline void end(struct writer *writer, uint64_t id) {
+  uint64_t distance = writer->latest_id - id;
+  int64_t time_ns;
+  if (__builtin_expect(distance < ARGUMENT_LIMIT, true)) {
+    writer_word(writer, RECORD_END, distance, EXIT, &time_ns);
+  } else if (id == ID_DROPPED) {
+    writer_drop(writer);
+  } else {
+    uint64_t numbers[] = {id};
+    writer_record(writer, RECORD_END_BY_ID, &(struct payload){numbers, 1, NULL, 0}, EXIT, ORDINARY);
+  }
+}
+
+/* Only this thread writes its count, so it needs no atomic addition. */
+static inline void count_host_kernel(struct writer *writer, int64_t change) {
+  int64_t count = atomic_load_explicit(&writer->host_kernels, memory_order_relaxed);
+  atomic_store_explicit(&writer->host_kernels, count + change, memory_order_relaxed);
+}
+
+static inline void begin_kernel(enum kind kind, const char *text, uint32_t device, uint64_t *id) {
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  device = mended_device(device);
+  enum timing timing = TIMING_HOST;
+  uint64_t flags = ID_ON_HOST;
+  if (is_synchronous(device)) {
+    count_host_kernel(writer, 1);
+  } else {
+    timing = fencing_prepare_kernel(writer, device);
+    flags = timing == TIMING_FENCED ? ID_FENCED : 0;
+  }
+  uint64_t begun = begin(writer, text, name_key(kind, timing, device));
+  if (id) *id = begun | flags;
+}
+
+static inline void end_kernel(uint64_t id) {
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  if (id & ID_ON_HOST) {
+    count_host_kernel(writer, -1);
+  } else if (id & ID_FENCED) {
+    fencing_finish(writer);
+  }
+  end(writer, id & ~(ID_ON_HOST | ID_FENCED));
+}
+
+void kokkosp_begin_parallel_for(const char *name, uint32_t device, uint64_t *id) {
+  begin_kernel(KIND_FOR, name, device, id);
+}
+
+void kokkosp_begin_parallel_reduce(const char *name, uint32_t device, uint64_t *id) {
+  begin_kernel(KIND_REDUCE, name, device, id);
+}
+
+void kokkosp_begin_parallel_scan(const char *name, uint32_t device, uint64_t *id) {
+  begin_kernel(KIND_SCAN, name, device, id);
+}
+
+void kokkosp_end_parallel_for(uint64_t id) { end_kernel(id); }
+
+void kokkosp_end_parallel_reduce(uint64_t id) { end_kernel(id); }
+
+void kokkosp_end_parallel_scan(uint64_t id) { end_kernel(id); }
+
+void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *id) {
+  struct writer *writer = current_writer();
+  if (!writer || writer->in_own_fence) return;
+  uint64_t begun = begin(writer, name, name_key(KIND_FENCE, TIMING_HOST, device));
+  if (id) *id = begun;
+}
+
+void kokkosp_end_fence(uint64_t id) {
+  struct writer *writer = current_writer();
+  if (writer && !writer->in_own_fence) end(writer, id);
+}
+
+/* Regions, sections and marks */
+
+void kokkosp_push_profile_region(const char *text) {
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  struct name *name = writer_name(writer, text, name_key(KIND_REGION, TIMING_HOST, 0));
+  int64_t start_ns;
+  if (!writer_announce(writer, name) ||
+      !writer_word(writer, RECORD_PUSH, name->number, ENTRY, &start_ns)) {
+    start_ns = clock_now_ns();
+  }
+  uint32_t depth = writer->region_depth++;
+  if (depth < REGION_DEPTH_LIMIT) {
+    writer->regions[depth].name = name;
+    writer->regions[depth].start_ns = start_ns;
+  }
+}
+
+void kokkosp_pop_profile_region(void) {
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  int64_t time_ns;
+  writer_word(writer, RECORD_POP, 0, EXIT, &time_ns);
+  if (writer->region_depth > 0) writer->region_depth--;
+}
+
+void kokkosp_create_profile_section(const char *text, uint32_t *id) {
+  static _Atomic uint32_t created;
+  if (id) *id = 0;
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  struct name *name = names_intern(text ? text : "", name_key(KIND_SECTION, TIMING_HOST, 0));
+  if (id && name) *id = (created++ % 0x7fff + 1) << SECTION_NAME_BITS | name->number;
+  int64_t time_ns;
+  writer_word(writer, RECORD_CREATE_SECTION, 0, EXIT, &time_ns);
+}
+
+static void record_section(enum record_type type, uint32_t id, enum moment moment) {
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  struct name *name = names_by_number(id % (1u << SECTION_NAME_BITS));
+  bool known =
+      id >> SECTION_NAME_BITS && name && name->key == name_key(KIND_SECTION, TIMING_HOST, 0);
+  if (known && !writer_announce(writer, name)) return;
+  uint64_t numbers[] = {id, known ? name->number : NO_NAME};
+  writer_record(writer, type, &(struct payload){numbers, 2, NULL, 0}, moment, ORDINARY);
+}
+
+void kokkosp_start_profile_section(uint32_t id) { record_section(RECORD_START_SECTION, id, ENTRY); }
+
+void kokkosp_stop_profile_section(uint32_t id) { record_section(RECORD_STOP_SECTION, id, EXIT); }
+
+void kokkosp_destroy_profile_section(uint32_t id) {
+  record_section(RECORD_DESTROY_SECTION, id, EXIT);
+}
+
+void kokkosp_profile_event(const char *name) {
+  struct text text = text_of(name);
+  record(RECORD_MARK, (struct payload){NULL, 0, &text, 1}, ORDINARY);
+}
+
+/* Memory */
+
+static void record_memory(enum record_type type, const struct kokkos_space *space,
+                          const char *label, const void *address, uint64_t bytes) {
+  uint64_t numbers[] = {(uintptr_t)address, bytes};
+  struct text texts[] = {text_of_space(space), text_of(label)};
+  record(type, (struct payload){numbers, 2, texts, 2}, LASTING);
+}
+
+void kokkosp_allocate_data(struct kokkos_space space, const char *label, const void *address,
+                           uint64_t bytes) {
+  record_memory(RECORD_ALLOCATE, &space, label, address, bytes);
+}
+
+void kokkosp_deallocate_data(struct kokkos_space space, const char *label, const void *address,
+                             uint64_t bytes) {
+  record_memory(RECORD_DEALLOCATE, &space, label, address, bytes);
+}
+
+void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const void *to_address,
+                             struct kokkos_space from, const char *from_label,
+                             const void *from_address, uint64_t bytes) {
+  (void)to_address, (void)from_address;
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  bool on_host = strncmp(to.name, "Host", 5) == 0 && strncmp(from.name, "Host", 5) == 0;
+  enum timing timing = fencing_prepare_copy(writer, on_host);
+  writer->copy_is_fenced = timing == TIMING_FENCED;
+  uint64_t numbers[] = {bytes, timing};
+  struct text texts[] = {text_of_space(&from), text_of(from_label), text_of_space(&to),
+                         text_of(to_label)};
+  struct payload payload = {numbers, 2, texts, 4};
+  if (!writer_record(writer, RECORD_BEGIN_COPY, &payload, ENTRY, ORDINARY)) {
+    writer->dropped_copies++;
+  }
+}
+
+void kokkosp_end_deep_copy(void) {
+  struct writer *writer = current_writer();
+  if (!writer) return;
+  if (writer->copy_is_fenced) fencing_finish(writer);
+  writer->copy_is_fenced = false;
+  int64_t time_ns;
+  if (writer->dropped_copies > 0) {
+    writer->dropped_copies--;
+    writer_drop(writer);
+  } else {
+    writer_word(writer, RECORD_END_COPY, 0, EXIT, &time_ns);
+  }
+}
+
+static void record_dual_view(enum record_type type, const char *label, const void *address,
+                             bool on_device) {
+  uint64_t numbers[] = {(uintptr_t)address, on_device};
+  struct text text = text_of(label);
+  record(type, (struct payload){numbers, 2, &text, 1}, ORDINARY);
+}
+
+void kokkosp_dual_view_sync(const char *label, const void *address, bool to_device) {
+  record_dual_view(RECORD_SYNC_VIEW, label, address, to_device);
+}
+
+void kokkosp_dual_view_modify(const char *label, const void *address, bool on_device) {
+  record_dual_view(RECORD_MODIFY_VIEW, label, address, on_device);
+}

@@ -1,0 +1,26 @@
+/* Decides how work on each backend is timed, and makes the connector's own fences. */
+#pragma once
+
+#include "kokkos_tools.h"
+#include "writer.h"
+
+enum backend { BACKEND_SERIAL = 0, BACKEND_OPENMP = 1, BACKEND_THREADS = 6 };
+
+/* Kokkos 3.6.00 put the backend in the bits of the device number, which Serial never has. */
+static inline uint32_t mended_device(uint32_t device) {
+  return device >> 24 == 0 && device >> 17 != 0 ? device >> 17 << 24 | (device & 0x1ffff) : device;
+}
+
+static inline bool is_synchronous(uint32_t device) {
+  uint32_t backend = device >> 24;
+  return backend == BACKEND_SERIAL || backend == BACKEND_OPENMP || backend == BACKEND_THREADS;
+}
+
+void fencing_set_interface_version(uint64_t version);
+void fencing_set_fence(void (*fence)(uint32_t device));
+
+/* Each waits for earlier work if it returns TIMING_FENCED; call fencing_finish at the end then. */
+enum timing fencing_prepare_kernel(struct writer *writer, uint32_t device);
+enum timing fencing_prepare_copy(struct writer *writer, bool between_host_spaces);
+
+void fencing_finish(struct writer *writer);

@@ -1,0 +1,78 @@
+#include "lifecycle.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* With the polling around it, this stays under the promised 10 s. */
+#define REPORT_PATIENCE_NS (9500 * NS_PER_MS)
+
+enum phase { DETACHED, ATTACHING, ATTACHED, ENDED };
+
+static _Atomic enum phase phase;
+
+/* The parent's ring is not mapped in the child, which gets its own if it makes a callback. */
+static void after_fork(void) {
+  ring.open = false;
+  ring.limit = 0;
+  writers_after_fork();
+  if (phase != ENDED) phase = DETACHED;
+}
+
+static const char *library_directory(void) {
+  static char path[PATH_MAX];
+  Dl_info library;
+  if (!dladdr(&phase, &library) || !realpath(library.dli_fname, path)) return ".";
+  *strrchr(path, '/') = '\0';
+  return path;
+}
+
+static bool attach(void) {
+  static struct job job; /* a forked child stays in its parent's job */
+  static bool forked;
+  if (forked) {
+    names_forget_sent();
+    return member_join(&ring.member, &job, true);
+  }
+  forked = true;
+  pthread_atfork(NULL, NULL, after_fork);
+  clock_choose_source();
+  struct anchor before = clock_anchor();
+  job_identify(&job, NULL);
+  ring.member.mailbox.library_directory = library_directory();
+  bool joined = member_join(&ring.member, &job, true);
+  writers_start(before);
+  return joined;
+}
+
+struct writer *lifecycle_admit_thread(void) {
+  if (phase == ENDED) return NULL;
+  int application_errno = errno;
+  enum phase expected = DETACHED;
+  if (atomic_compare_exchange_strong(&phase, &expected, ATTACHING)) {
+    ring.open = attach();
+    phase = ring.open ? ATTACHED : ENDED;
+  }
+  while (phase == ATTACHING) clock_sleep_ns(NS_PER_MS);
+  struct writer *writer = NULL;
+  if (phase == ATTACHED && !(writer = writer_for_new_thread())) ring.member.file->dropped++;
+  errno = application_errno;
+  return writer;
+}
+
+/* The ring stays mapped, since other threads may be in the middle of a callback. */
+void lifecycle_end(enum member_state state) {
+  enum phase expected = ATTACHED;
+  if (!atomic_compare_exchange_strong(&phase, &expected, ENDED)) return;
+  int application_errno = errno;
+  ring.open = false;
+  ring.limit = 0;
+  member_leave(&ring.member, state, REPORT_PATIENCE_NS);
+  errno = application_errno;
+}
+
+__attribute__((destructor)) static void at_exit_without_finalize(void) {
+  lifecycle_end(MEMBER_EXITED);
+}

@@ -1,0 +1,178 @@
+#include "member.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "clock.h"
+#include "system.h"
+
+#define WRAPPER_BYTES offsetof(struct ring_file, saved_names)
+#define FULL_RING_BYTES ((size_t)16 << 20)
+#define SMALL_RING_BYTES ((size_t)4 << 20) /* still holds the largest record */
+
+/* Lets a collector that was suspended together with the job catch up before it is judged. */
+#define GRACE_NS (300 * NS_PER_MS)
+
+/* Every page is reserved now: touching a hole in a full tmpfs would raise SIGBUS later. */
+static struct ring_file *map_new_file(const char *path, size_t bytes) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes) {
+    errno = EFBIG; /* trying would raise SIGXFSZ */
+    return NULL;
+  }
+  int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (fd < 0) return NULL;
+  void *file = MAP_FAILED;
+  if (fchmod(fd, 0600) == 0 && lock_byte(fd, 0)) {
+    while ((errno = posix_fallocate(fd, 0, (off_t)bytes)) == EINTR) continue;
+    if (errno == 0) {
+      file = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
+    }
+  }
+  int error = errno;
+  close(fd);
+  if (file == MAP_FAILED) {
+    unlink(path);
+    errno = error;
+    return NULL;
+  }
+  madvise(file, bytes, MADV_DONTFORK); /* a child would keep the lock, and so look like us */
+  return file;
+}
+
+static uint64_t choice(const char *variable, const char *const values[], size_t count) {
+  const char *value = getenv(variable);
+  for (size_t i = 0; value && i < count; i++) {
+    if (strcasecmp(value, values[i]) == 0) return i + 1;
+  }
+  return 0;
+}
+
+static void introduce(struct ring_file *file, size_t bytes, const char *id, const struct job *job) {
+  struct timespec wall;
+  clock_gettime(CLOCK_REALTIME, &wall);
+  int64_t now_ns = clock_now_ns();
+  file->magic = RING_MAGIC;
+  file->version = RING_VERSION;
+  file->capacity_words = bytes > sizeof *file ? (bytes - sizeof *file) / sizeof(uint64_t) : 0;
+  file->heartbeat_ns = (uint64_t)now_ns;
+  file->overflow = choice("KYMO_OVERFLOW", (const char *[]){"block", "drop"}, 2);
+  file->timing = choice("KYMO_TIMING", (const char *[]){"auto", "fence", "launch"}, 3);
+
+  char *at = file->identity;
+#define DECLARE(...) (format_into(at, 280, __VA_ARGS__), at += strlen(at) + 1)
+  DECLARE("id=%s", id);
+  DECLARE("host=%s", job->host);
+  DECLARE("pid=%d", getpid());
+  DECLARE("command=%s", program_invocation_short_name);
+  DECLARE("job=%s", job->name);
+  DECLARE("group=%s", job->group);
+  DECLARE("rank=%ld", job->rank);
+  DECLARE("ranks=%ld", job->ranks);
+  DECLARE("ranks_here=%ld", job->ranks_here);
+  DECLARE("nodes=%ld", job->nodes);
+  DECLARE("under_run=%d", job->under_run);
+  DECLARE("start_ns=%" PRId64, now_ns);
+  DECLARE("start_unix_ns=%" PRId64, wall.tv_sec * 1000 * NS_PER_MS + wall.tv_nsec);
+#undef DECLARE
+}
+
+bool member_join(struct member *member, const struct job *job, bool with_ring) {
+  char root[PATH_BYTES], id[24], draft[PATH_BYTES];
+  if (!mailbox_make_root(root)) return false;
+  uint64_t seed = (uint64_t)clock_now_ns() + ((uint64_t)getpid() << 40);
+  format_into(id, sizeof id, "%016" PRIx64, hash_bytes(seed, job->host, strlen(job->host)));
+  format_into(draft, sizeof draft, "%s/%s.draft", root, id);
+
+  size_t bytes = with_ring ? FULL_RING_BYTES : WRAPPER_BYTES;
+  struct ring_file *file = map_new_file(draft, bytes);
+  if (!file && with_ring && (file = map_new_file(draft, bytes = SMALL_RING_BYTES))) {
+    say("little room in shared memory (%s): using a ring of 4 MiB, not 16", root);
+  }
+  if (!file) {
+    say("not profiling: no room in shared memory (%s): %s. KYMO_SHM names another place.", root,
+        strerror(errno));
+    return false;
+  }
+  introduce(file, bytes, id, job);
+  mailbox_choose(&member->mailbox, root, job);
+  format_into(member->path, PATH_BYTES, "%s/%s.ring", member->mailbox.directory, id);
+  if (!mailbox_enter(&member->mailbox, draft, member->path)) {
+    say("not profiling: cannot enter %s: %s", member->mailbox.directory, strerror(errno));
+    munmap(file, bytes);
+    unlink(draft);
+    return false;
+  }
+  member->file = file;
+  return true;
+}
+
+void member_wake(const struct member *member) { utimensat(AT_FDCWD, member->path, NULL, 0); }
+
+enum collector_health member_check_collector(const struct member *member, int64_t waited_ns) {
+  if (!mailbox_has_collector(&member->mailbox)) return COLLECTOR_DEAD;
+  int64_t silent_ns = clock_now_ns() - (int64_t)member->file->heartbeat_ns;
+  return waited_ns > GRACE_NS && silent_ns > SILENCE_LIMIT_NS ? COLLECTOR_SILENT
+                                                              : COLLECTOR_WORKING;
+}
+
+enum collector_health member_await(const struct member *member, const shared_word *flag,
+                                   int64_t limit_ns) {
+  for (int64_t start_ns = clock_now_ns();; clock_sleep_ns(2 * NS_PER_MS)) {
+    int64_t waited_ns = clock_now_ns() - start_ns;
+    enum collector_health health = member_check_collector(member, waited_ns);
+    if (*flag) return COLLECTOR_WORKING; /* read last: the collector may have set it and left */
+    if (health != COLLECTOR_WORKING) return health;
+    if (waited_ns > limit_ns) return COLLECTOR_SILENT;
+  }
+}
+
+void member_letter(const struct member *member, const char *kind, char path[PATH_BYTES]) {
+  format_into(path, PATH_BYTES, "%s.%s", member->path, kind);
+}
+
+void member_withdraw(struct member *member) {
+  unlink(member->path);
+  mailbox_abandon(&member->mailbox);
+}
+
+void member_leave(struct member *member, enum member_state state, int64_t limit_ns) {
+  struct ring_file *file = member->file;
+  int64_t end_ns = clock_now_ns();
+  file->end_ns = (uint64_t)end_ns;
+  file->state = state;
+  member_wake(member);
+
+  enum collector_health health = member_await(member, &file->dismissed, limit_ns);
+  if (health == COLLECTOR_DEAD) {
+    /* A successor reports what the ring still holds, and counts the rest. */
+    file->heartbeat_ns = (uint64_t)clock_now_ns();
+    if (mailbox_enter(&member->mailbox, member->path, member->path)) {
+      health = member_await(member, &file->dismissed, limit_ns - (clock_now_ns() - end_ns));
+    }
+  }
+  file->gone = true;
+
+  char report[PATH_BYTES];
+  member_letter(member, "report", report);
+  if (!member->quiet) print_file(report);
+  if (unlink(report) == 0) rmdir(member->mailbox.directory);
+  if (health == COLLECTOR_DEAD) {
+    say("no report: the collector does not start");
+    member_withdraw(member);
+  } else if (health == COLLECTOR_SILENT) {
+    say("no report yet: the collector does not answer. If it recovers, it saves the report under "
+        "~/.local/state/kymo.");
+  }
+  if (file->dropped && (health != COLLECTOR_WORKING || file->reader != READER_ATTACHED)) {
+    say("%" PRIu64 " callbacks of process %d were dropped", (uint64_t)file->dropped, getpid());
+  }
+}

@@ -1,0 +1,42 @@
+/* A process's membership of a job: it joins a collector, and leaves with the report if it is the
+ * last. A member is an application with a ring, or a `kymo run` wrapper without one. */
+#pragma once
+
+#include "job.h"
+#include "layout.h"
+#include "mailbox.h"
+
+/* A collector that gives no sign for this long counts as stopped. With the grace below it stays
+ * under the promised 10 s. */
+#define SILENCE_LIMIT_NS INT64_C(9000000000)
+
+struct member {
+  struct ring_file *file;
+  struct mailbox mailbox;
+  char path[PATH_BYTES];
+  bool quiet; /* prints no report */
+};
+
+enum collector_health { COLLECTOR_WORKING, COLLECTOR_SILENT, COLLECTOR_DEAD };
+
+/* The caller has filled in the mailbox's library directory and options. Says why on failure. */
+bool member_join(struct member *member, const struct job *job, bool with_ring);
+
+/* Wakes the collector's reader, which watches the file's attributes. */
+void member_wake(const struct member *member);
+
+/* For a caller that has waited `waited_ns` so far. */
+enum collector_health member_check_collector(const struct member *member, int64_t waited_ns);
+
+/* Waits until the collector sets `*flag`, or fails, or `limit_ns` have passed. */
+enum collector_health member_await(const struct member *member, const shared_word *flag,
+                                   int64_t limit_ns);
+
+/* Names the file that the collector leaves for this member: "report" or "environment". */
+void member_letter(const struct member *member, const char *kind, char path[PATH_BYTES]);
+
+/* Tells the collector that this member has ended, and prints the report if it is handed one. */
+void member_leave(struct member *member, enum member_state state, int64_t limit_ns);
+
+/* Gives up on a collector that cannot start, leaving nothing in shared memory. */
+void member_withdraw(struct member *member);

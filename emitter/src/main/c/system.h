@@ -1,0 +1,29 @@
+/* System calls, wrapped so that they cannot harm the process that makes them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Writes "kymo: <message>\n" to stderr in one call. */
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+
+/* Writes to stderr, past the application's stdio, and raises no SIGPIPE or SIGXFSZ. */
+void write_stderr(const char *bytes, size_t length);
+
+/* Copies a file to stderr; false if it cannot be opened. */
+bool print_file(const char *path);
+
+/* Reads at most size - 1 bytes and ends them with NUL. Returns their count, 0 on failure. */
+size_t read_file(const char *path, char *buffer, size_t size);
+
+/* snprintf that says whether everything fitted. */
+__attribute__((format(printf, 3, 4))) bool format_into(char *buffer, size_t size,
+                                                       const char *format, ...);
+
+/* Locks one byte for as long as the open file, or a mapping of it, lives. Never waits. */
+bool lock_byte(int fd, int byte);
+
+bool byte_is_locked(const char *path, int byte);
+
+uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length);

@@ -1,0 +1,33 @@
+package io.kymo.emitter;
+
+import io.kymo.events.DeepCopy;
+import io.kymo.events.OpenWork;
+import io.kymo.events.Site;
+import org.jspecify.annotations.Nullable;
+
+/** Work that has begun. Frames are reused, so that a begin allocates nothing. */
+final class Frame {
+  /** The id of a region or copy, which no end callback names. */
+  static final long NO_ID = 0;
+
+  Site site;
+  long id;
+  long startNs;
+  long selfNs;
+
+  /** It is incomplete if the process has had more gaps than this when it ends. */
+  int gapsBefore;
+
+  /** For a region, the scope to return to. */
+  @Nullable Scope outer;
+
+  DeepCopy.@Nullable Transfer transfer;
+
+  Frame(Site site) {
+    this.site = site;
+  }
+
+  OpenWork describe() {
+    return new OpenWork(site.thread(), site.kind(), site.name(), startNs);
+  }
+}

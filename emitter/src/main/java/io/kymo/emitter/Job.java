@@ -1,0 +1,237 @@
+package io.kymo.emitter;
+
+import io.kymo.events.Batch;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+
+/**
+ * The processes of one job on this node. Subscribe once to {@link #batches} and call {@link
+ * #finish} when that ends, or call {@link #refuse}; the job's last process waits until then.
+ */
+public final class Job {
+  /** Members wait this long for {@link #finish}, during which nothing else shows progress. */
+  private static final long FINISH_ALLOWANCE_NS = 50_000_000_000L;
+
+  /**
+   * How the collector serves a job.
+   *
+   * @param environment variables that {@code kymo run} gives its command
+   * @param notices stated at the start of each process's events
+   */
+  public record Terms(
+      Overflow overflow,
+      TimingPolicy timing,
+      Map<String, String> environment,
+      List<String> notices) {
+    public static final Terms DEFAULT =
+        new Terms(Overflow.BLOCK, TimingPolicy.AUTO, Map.of(), List.of());
+  }
+
+  private final Collector collector;
+  private final Identity first;
+  private final boolean wrapped;
+  private final boolean abandoned;
+  private final int sequel;
+  private final Roster roster = new Roster();
+  private final Queue<Member> arrivals = new ConcurrentLinkedQueue<>();
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final AtomicBoolean subscribed = new AtomicBoolean();
+  private volatile @Nullable Long stoppedNs;
+  private volatile boolean closing;
+
+  Job(Collector collector, Member first, boolean abandoned, int sequel) {
+    this.collector = collector;
+    this.first = first.identity;
+    this.wrapped = first.isWrapper();
+    this.abandoned = abandoned;
+    this.sequel = sequel;
+  }
+
+  /** The job's name, as its launcher or first process gave it. */
+  public String name() {
+    return first.job();
+  }
+
+  public String host() {
+    return first.host();
+  }
+
+  /** Whether it was started by a {@code kymo run} on this node, which waits to be answered. */
+  public boolean isWrapped() {
+    return wrapped;
+  }
+
+  /** Whether these are the leftovers of another collector's job, which died with it. */
+  public boolean isAbandoned() {
+    return abandoned;
+  }
+
+  /** 1, or higher if this node has served parts of the job before and must keep their files. */
+  public int sequel() {
+    return sequel;
+  }
+
+  /** Whether other nodes may have collectors for this job. Known once the first batch has come. */
+  public boolean spansNodes() {
+    return roster.spansNodes();
+  }
+
+  /** Whether this is the one node that prints for the job. Known once the batches have ended. */
+  public boolean printsReport() {
+    return roster.printsReport();
+  }
+
+  /**
+   * The events of all the job's processes here, on a thread of the job's own. The rings are read
+   * only on demand, so a slow subscriber makes the application wait or drop.
+   */
+  public Flux<Batch> batches(Terms terms) {
+    return Flux.defer(
+        () -> {
+          JobReader reader = newReader(terms);
+          return BlockingSource.flux("kymo-job", () -> read(reader));
+        });
+  }
+
+  /** Holds the monitor, so that the rings are not unmapped under a reader that was cancelled. */
+  private synchronized @Nullable Batch read(JobReader reader) throws IOException {
+    return closing ? null : reader.next();
+  }
+
+  private JobReader newReader(Terms terms) {
+    if (subscribed.getAndSet(true)) {
+      throw new IllegalStateException("a job's batches can be read only once");
+    }
+    Timeline timeline = Timeline.startingBefore(first.startNs(), first.startUnixNs());
+    return new JobReader(this, terms, timeline, roster);
+  }
+
+  /**
+   * Lets the job's members go, and has one of them print the report on its stderr.
+   *
+   * @return whether one that had already ended was waiting for it; if not, keep it elsewhere too
+   */
+  public boolean finish(String report) throws IOException {
+    closing = true;
+    wake();
+    return handOver(report);
+  }
+
+  private synchronized boolean handOver(String report) throws IOException {
+    try {
+      admitStragglers();
+      for (Member member : roster.members) {
+        member.observe(System.nanoTime(), true);
+      }
+      Member printer = roster.printer();
+      if (printer != null && !report.isEmpty()) {
+        printer.sendLetter("report", report);
+      }
+      return printer != null && !printer.isRunning();
+    } finally {
+      close();
+    }
+  }
+
+  /** Makes each wrapper print the message and exit with status 2 without running its command. */
+  public synchronized void refuse(String message) throws IOException {
+    try {
+      admitStragglers();
+      for (Member member : roster.members) {
+        member.sendLetter("report", message);
+        member.refuse();
+      }
+    } finally {
+      close();
+    }
+  }
+
+  private void admitStragglers() {
+    collector.stopAdmitting(this);
+    for (Member member; (member = arrivals.poll()) != null; ) {
+      roster.add(member);
+    }
+  }
+
+  private void close() throws IOException {
+    try {
+      boolean moreMayCome = roster.isRemote() || roster.lacksRanks() || stoppedNs != null;
+      collector.recordEnd(this, moreMayCome && !abandoned);
+      for (Member member : roster.members) {
+        member.close();
+      }
+    } finally {
+      roster.members.clear();
+      collector.forget(this);
+    }
+  }
+
+  boolean isClosing() {
+    return closing;
+  }
+
+  String key() {
+    return keyOf(first);
+  }
+
+  static String keyOf(Identity identity) {
+    return identity.group() + "-" + Integer.toHexString(identity.host().hashCode());
+  }
+
+  void admit(Member member) {
+    arrivals.add(member);
+    wake();
+  }
+
+  @Nullable Member nextArrival() {
+    return arrivals.poll();
+  }
+
+  boolean hasArrivals() {
+    return !arrivals.isEmpty();
+  }
+
+  /** Closes the job to newcomers, unless one has just come. */
+  boolean seal() throws IOException {
+    boolean sealed = collector.seal(this);
+    if (sealed) {
+      roster.members.forEach(member -> member.heartbeat(System.nanoTime() + FINISH_ALLOWANCE_NS));
+    }
+    return sealed;
+  }
+
+  void wake() {
+    wakeUps.release();
+  }
+
+  void sleep(long limitNs) throws IOException {
+    try {
+      if (wakeUps.tryAcquire(limitNs, TimeUnit.NANOSECONDS)) {
+        wakeUps.drainPermits();
+      }
+    } catch (InterruptedException e) {
+      throw new InterruptedIOException("the job's reader was interrupted");
+    }
+  }
+
+  void stop() {
+    if (stoppedNs == null) {
+      stoppedNs = System.nanoTime();
+    }
+    wake();
+  }
+
+  boolean isStoppedFor(long ns) {
+    Long since = stoppedNs;
+    return since != null && System.nanoTime() - since > ns;
+  }
+}

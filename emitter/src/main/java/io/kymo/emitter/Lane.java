@@ -1,0 +1,107 @@
+package io.kymo.emitter;
+
+import io.kymo.events.Kind;
+import io.kymo.events.Site;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's stack of open work. Each stretch of time between two callbacks goes to the frame on
+ * top, which is why self times never count anything twice.
+ */
+final class Lane {
+  final int thread;
+  final Scope root;
+  Scope scope;
+  long nowNs = Long.MIN_VALUE;
+
+  /** Open regions that were too deep or too many for a frame; they belong to the one around. */
+  int flattenedRegions;
+
+  /** What the ring's records leave out: their time's origin, and the latest id begun here. */
+  long anchorNs;
+
+  long latestId;
+
+  /** A copy that was open at a gap, whose end may yet come. */
+  @Nullable Frame interruptedCopy;
+
+  private Frame[] frames = new Frame[8];
+  private int depth;
+
+  Lane(int thread, Scope root) {
+    this.thread = thread;
+    this.root = root;
+    this.scope = root;
+  }
+
+  /** A clock correction may step back by some nanoseconds; a thread's time never does. */
+  void advance(long timeNs) {
+    long later = Math.max(timeNs, nowNs);
+    if (depth > 0) {
+      frames[depth - 1].selfNs += later - nowNs;
+    }
+    nowNs = later;
+  }
+
+  int depth() {
+    return depth;
+  }
+
+  Frame frame(int index) {
+    return frames[index];
+  }
+
+  Frame open(Site site, long id, int gaps) {
+    Frame frame = depth < frames.length ? frames[depth] : null;
+    if (frame == null) {
+      frame = newFrame(site);
+    }
+    depth++;
+    frame.site = site;
+    frame.id = id;
+    frame.startNs = nowNs;
+    frame.selfNs = 0;
+    frame.gapsBefore = gaps;
+    return frame;
+  }
+
+  private Frame newFrame(Site site) {
+    if (depth == frames.length) {
+      frames = Arrays.copyOf(frames, 2 * depth);
+    }
+    frames[depth] = new Frame(site);
+    return frames[depth];
+  }
+
+  /** Closes the top frame, which stays valid until the next {@link #open}. */
+  void pop() {
+    depth--;
+  }
+
+  /** Takes any frame out, for good. */
+  Frame remove(int index) {
+    Frame frame = frames[index];
+    System.arraycopy(frames, index + 1, frames, index, depth - index - 1);
+    frames[--depth] = null;
+    return frame;
+  }
+
+  /** The index of the innermost frame of this kind, or -1. */
+  int innermost(Kind kind) {
+    int index = depth - 1;
+    while (index >= 0 && frames[index].site.kind() != kind) {
+      index--;
+    }
+    return index;
+  }
+
+  /** The index of the frame with this id, or -1. */
+  int indexOf(long id) {
+    int index = id == Frame.NO_ID ? -1 : depth - 1;
+    while (index >= 0 && frames[index].id != id) {
+      index--;
+    }
+    return index;
+  }
+}

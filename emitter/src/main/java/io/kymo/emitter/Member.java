@@ -1,0 +1,171 @@
+package io.kymo.emitter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.kymo.emitter.RingFile.Field;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.ProcessState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The collector's side of one member of a job: an application process, or a wrapper around one. */
+final class Member {
+  final Identity identity;
+  private final RingFile file;
+
+  /** Absent for a wrapper, and until the member is attached. */
+  @Nullable RingReader reader;
+
+  private boolean alive = true;
+  private long lastAliveNs;
+  private boolean left;
+  private long leftNs;
+
+  private Member(RingFile file, Identity identity) {
+    this.file = file;
+    this.identity = identity;
+    lastAliveNs = identity.startNs();
+  }
+
+  static Member open(Path path) throws IOException {
+    RingFile file = RingFile.open(path);
+    try {
+      return new Member(file, Identity.of(file.identity()));
+    } catch (NumberFormatException e) {
+      file.close();
+      throw new IOException(path + " has a damaged header", e);
+    }
+  }
+
+  boolean isWrapper() {
+    return file.get(Field.CAPACITY_WORDS) == 0;
+  }
+
+  /** Starts reading. A policy that the process was given itself stands. */
+  void attach(Job.Terms terms, Timeline timeline) throws IOException {
+    if (isWrapper()) {
+      StringBuilder assignments = new StringBuilder();
+      terms.environment().forEach((name, value) -> assignments.append(name + "=" + value + "\0"));
+      sendLetter("environment", assignments.toString());
+    } else {
+      ProcessInfo process =
+          new ProcessInfo(
+              identity.id(),
+              identity.host(),
+              identity.pid(),
+              identity.job(),
+              identity.rank(),
+              identity.ranks(),
+              timeline.epochSeconds());
+      long startNs = identity.startNs() + timeline.monotonicToEventNs();
+      Pairer pairer = new Pairer(process, startNs, identity.command());
+      terms.notices().forEach(text -> pairer.ledger.noticeOnce(startNs, text));
+      reader = new RingReader(file, pairer, timeline.monotonicToEventNs());
+      setUnlessSet(Field.OVERFLOW, terms.overflow());
+      setUnlessSet(Field.TIMING, terms.timing());
+    }
+    heartbeat(System.nanoTime());
+    file.set(Field.READER, RingFile.READER_ATTACHED);
+  }
+
+  private void setUnlessSet(Field field, Enum<?> policy) {
+    if (file.get(field) == 0) {
+      file.set(field, List.of(policy.getDeclaringClass().getEnumConstants()).indexOf(policy) + 1L);
+    }
+  }
+
+  /**
+   * Notices whether the member has left and, if asked to make that system call, whether it died.
+   */
+  void observe(long nowNs, boolean probe) throws IOException {
+    if (probe && alive) {
+      alive = file.isOwnerAlive();
+      lastAliveNs = alive ? nowNs : lastAliveNs;
+    }
+    long state = file.get(Field.STATE); // after the probe: it may finalize and exit in between
+    if (left || (state == RingFile.MEMBER_RUNNING && alive)) {
+      return;
+    }
+    left = true;
+    leftNs = nowNs;
+    if (reader == null) {
+      return;
+    }
+    if (state == RingFile.MEMBER_FINALIZED) {
+      reader.endAfterBacklog(file.get(Field.END_NS), ProcessState.FINISHED, "finalized");
+    } else if (state == RingFile.MEMBER_RUNNING) {
+      reader.endAfterBacklog(lastAliveNs, ProcessState.ABORTED, "was killed or crashed");
+    } else {
+      reader.endAfterBacklog(
+          file.get(Field.END_NS), ProcessState.ABORTED, "exited without Kokkos::finalize");
+    }
+  }
+
+  /** Stops reading a member that is still running; it drops its further callbacks. */
+  void cutOff(long nowNs) {
+    file.set(Field.READER, RingFile.READER_CLOSED);
+    if (reader != null) {
+      reader.endAfterBacklog(nowNs, ProcessState.RUNNING, "ran on after its collector was stopped");
+    }
+  }
+
+  boolean isRunning() {
+    return !left;
+  }
+
+  boolean isDrained() {
+    return reader == null || reader.hasEnded();
+  }
+
+  long leftNs() {
+    return leftNs;
+  }
+
+  /** Whether it would print a report that it was sent. */
+  boolean canPrint() {
+    return alive && file.get(Field.GONE) == 0 && (!left || file.get(Field.DISMISSED) == 0);
+  }
+
+  void heartbeat(long timeNs) {
+    file.set(Field.HEARTBEAT_NS, timeNs);
+  }
+
+  void setSleeping() {
+    file.set(Field.SLEEPING, 1);
+  }
+
+  /** A dismissed member does not wait for a report when it leaves. */
+  void setDismissed(boolean dismissed) {
+    file.set(Field.DISMISSED, dismissed ? 1 : 0);
+  }
+
+  void refuse() {
+    file.set(Field.READER, RingFile.READER_REFUSED);
+  }
+
+  /** Leaves a file that the member takes by name; it appears whole or not at all. */
+  void sendLetter(String kind, String text) throws IOException {
+    Path draft = letter("draft");
+    Files.write(draft, text.getBytes(UTF_8));
+    Files.move(draft, letter(kind), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private Path letter(String kind) {
+    return file.path.resolveSibling(file.path.getFileName() + "." + kind);
+  }
+
+  /** Dismisses the member and frees its shared memory. */
+  void close() throws IOException {
+    if (file.get(Field.READER) == RingFile.READER_ATTACHED && !left) {
+      file.set(Field.READER, RingFile.READER_CLOSED);
+    }
+    Files.deleteIfExists(letter("environment"));
+    Files.deleteIfExists(file.path);
+    setDismissed(true);
+    file.close();
+  }
+}

@@ -1,0 +1,63 @@
+package io.kymo.emitter;
+
+import io.kymo.events.Kind;
+import io.kymo.events.Timing;
+import java.util.List;
+
+/** The fields and types of a record's first word, as layout.h draws them. */
+final class Records {
+  private Records() {}
+
+  static final int BEGIN = 1;
+  static final int END = 2;
+  static final int PUSH = 3;
+  static final int POP = 4;
+  static final int CREATE_SECTION = 5;
+  static final int END_COPY = 6;
+  static final int PADDING = 8;
+  static final int PENDING = 9;
+  static final int NAME = 10;
+  static final int CLOCK = 11;
+  static final int END_BY_ID = 12;
+  static final int START_SECTION = 13;
+  static final int STOP_SECTION = 14;
+  static final int DESTROY_SECTION = 15;
+  static final int MARK = 16;
+  static final int ALLOCATE = 17;
+  static final int DEALLOCATE = 18;
+  static final int BEGIN_COPY = 19;
+  static final int SYNC_VIEW = 20;
+  static final int MODIFY_VIEW = 21;
+  static final int METADATA = 22;
+
+  static final int THREAD_LIMIT = 1 << 12;
+  static final long AFTER_GAP = 1;
+  static final long NEW_THREAD = 2;
+  static final long NO_NAME = 0xffffffffL;
+
+  static final List<Kind> KINDS =
+      List.of(Kind.FOR, Kind.REDUCE, Kind.SCAN, Kind.FENCE, Kind.REGION, Kind.SECTION);
+  static final List<Timing> TIMINGS = List.of(Timing.HOST, Timing.FENCED, Timing.LAUNCH);
+
+  /** The record's type if it was committed in a lap of this parity, else 0. */
+  static int type(long header, int lapParity) {
+    return (int) (header >>> 1) & 31 & (((int) (header ^ lapParity) & 1) - 1);
+  }
+
+  static int thread(long header) {
+    return (int) (header >>> 6) & (THREAD_LIMIT - 1);
+  }
+
+  static int argument(long header) {
+    return (int) (header >>> 18) & ((1 << 19) - 1);
+  }
+
+  static long offsetNs(long header) {
+    return header >>> 37;
+  }
+
+  /** The number of words after the first. */
+  static int payloadWords(int type, long header) {
+    return type >= PADDING ? argument(header) : 0;
+  }
+}
