@@ -1,0 +1,136 @@
+/* `kymo run [options] -- CMD...`: the parent of CMD, which waits for the report after it.
+ *
+ * It is C because it runs once per rank, and must hand CMD every descriptor, signal disposition
+ * and signal that it gets, which a JVM cannot. The collector interprets the options. */
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "member.h"
+#include "system.h"
+
+enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
+
+static char library_directory[PATH_MAX];
+
+/* Ends the options with NULL in place, and returns the command, or NULL if there is none. */
+static char **split_command(char **arguments, char ***options) {
+  static char *none[] = {NULL};
+  *options = none;
+  if (arguments[0] && arguments[0][0] != '-') return arguments;
+  for (char **at = arguments; *at; at++) {
+    if (strcmp(*at, "--") != 0) continue;
+    *at = NULL;
+    *options = arguments;
+    return at[1] ? at + 1 : NULL;
+  }
+  return NULL;
+}
+
+/* The options, as KYMO_* variables: that is how they reach the collectors on other nodes. */
+static void export_options(const struct member *member) {
+  static char assignments[1 << 17];
+  char path[PATH_BYTES];
+  member_letter(member, "environment", path);
+  size_t length = read_file(path, assignments, sizeof assignments);
+  for (char *at = assignments; at < assignments + length; at += strlen(at) + 1) putenv(at);
+  unlink(path);
+}
+
+/* Kokkos before 3.7 reads only the second variable; later ones abort if the two differ. */
+static void export_connector(void) {
+  static const char *const variables[] = {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"};
+  char connector[PATH_MAX + 32];
+  format_into(connector, sizeof connector, "%s/libkp_kymo.so", library_directory);
+  for (size_t i = 0; i < 2; i++) {
+    const char *tool = getenv(variables[i]);
+    if (tool && *tool && !strstr(tool, "libkp_kymo.so")) {
+      say("replacing %s=%s: Kokkos loads one tool only", variables[i], tool);
+    }
+    setenv(variables[i], connector, 1);
+  }
+}
+
+static _Noreturn void become(char **command) {
+  execvp(command[0], command);
+  int error = errno;
+  say("cannot run %s: %s", command[0], strerror(error));
+  _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+/* Returns the command's exit status. The signals stay blocked afterwards, so that the one that
+ * ends a job does not cut off its report. */
+static int supervise(char **command, sigset_t *mask_before) {
+  sigset_t relayed;
+  sigfillset(&relayed);
+  static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU};
+  for (size_t i = 0; i < 3; i++) sigdelset(&relayed, job_control[i]);
+  sigprocmask(SIG_BLOCK, &relayed, mask_before);
+  sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+
+  pid_t wrapper = getpid(), child = fork();
+  if (child <= 0) { /* without a child the command still runs, in this process */
+    if (child == 0) prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be relayed */
+    if (child == 0 && getppid() != wrapper) _exit(EXIT_SIGNAL + SIGKILL);
+    signal(SIGCHLD, on_child);
+    sigprocmask(SIG_SETMASK, mask_before, NULL);
+    become(command);
+  }
+  /* Whoever is at the other end must see when the command closes these. */
+  close(STDIN_FILENO);
+  close(STDOUT_FILENO);
+  for (;;) {
+    siginfo_t received;
+    int status, number = sigwaitinfo(&relayed, &received);
+    if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child) {
+      return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
+    }
+    if (number <= 0 || number == SIGCHLD) continue;
+    /* A terminal sends its keys to the whole group, so the command has those already. */
+    bool typed = received.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+    if (!typed) kill(child, number);
+  }
+}
+
+int main(int count, char **arguments) {
+  char **options, **command = count > 0 ? split_command(arguments + 1, &options) : NULL;
+  if (!command) {
+    say("no command to run. Usage: kymo run [options] -- CMD [ARG...]");
+    return EXIT_USAGE;
+  }
+  if (!options[0] && getenv("KYMO_RUN_GROUP")) become(command); /* an outer run covers it */
+  if (!realpath("/proc/self/exe", library_directory)) {
+    say("not profiling: cannot find the installation: %s", strerror(errno));
+    become(command);
+  }
+  *strrchr(library_directory, '/') = '\0';
+
+  static struct job job;
+  static struct member member;
+  member.mailbox.library_directory = library_directory;
+  member.mailbox.options = options;
+  job_identify(&job, options);
+  if (!member_join(&member, &job, false)) become(command);
+  enum collector_health health = member_await(&member, &member.file->reader, INT64_MAX);
+  if (health == COLLECTOR_DEAD) {
+    say("not profiling: the collector does not start");
+    member_withdraw(&member);
+    become(command);
+  }
+  if (member.file->reader == READER_REFUSED) {
+    member_leave(&member, MEMBER_EXITED, INT64_MAX);
+    return EXIT_USAGE;
+  }
+  export_options(&member);
+  job_export(&job);
+  export_connector();
+  sigset_t mask_before;
+  int status = supervise(command, &mask_before);
+  member_leave(&member, MEMBER_EXITED, INT64_MAX);
+  return status;
+}

@@ -1,0 +1,72 @@
+package io.kymo.deployment;
+
+import io.kymo.emitter.Job;
+import io.kymo.sinks.files.OutputFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Names one job's files on one node, so that no node, job or step overwrites another's. */
+final class JobFiles {
+  /** The files of jobs in progress, which may not exist yet. */
+  private static final Set<Path> CLAIMED = new HashSet<>();
+
+  final Outputs outputs;
+
+  /** Merges the files of all nodes; empty for a job on one node. */
+  final String mergeCommand;
+
+  JobFiles(Outputs asked, Job job, boolean standing) {
+    Outputs base = standing ? asked.tagged(safe(job.name())) : asked;
+    boolean keepEarlier = standing;
+    String command = "";
+    if (job.spansNodes()) {
+      if (base.mergeable() == null) {
+        base = base.withSummary(defaultSummary(job));
+        keepEarlier = true;
+      }
+      command =
+          "kymo report " + Messages.shellPattern(String.valueOf(base.tagged("*").mergeable()));
+      base = base.tagged(safe(job.host()));
+    }
+    outputs = claim(base, job.sequel(), keepEarlier);
+    mergeCommand = command;
+  }
+
+  /** Only one node prints, so without this the other nodes' figures would be lost. */
+  private static Path defaultSummary(Job job) {
+    Path folder = Path.of("kymo-" + safe(job.name())).toAbsolutePath();
+    for (Path place : List.of(folder, SavedReports.folder().resolve(folder.getFileName()))) {
+      if (place.toFile().mkdirs() || Files.isDirectory(place)) {
+        return place.resolve("summary.json");
+      }
+    }
+    return folder.resolve("summary.json"); // its sink reports the failure
+  }
+
+  private static Outputs claim(Outputs base, int firstNumber, boolean keepEarlier) {
+    synchronized (CLAIMED) {
+      for (int number = firstNumber; ; number++) {
+        Outputs numbered = number == 1 ? base : base.tagged(Integer.toString(number));
+        List<Path> files = numbered.paths().stream().filter(p -> !OutputFile.isStream(p)).toList();
+        if (files.stream()
+            .noneMatch(p -> CLAIMED.contains(p) || (keepEarlier && Files.exists(p)))) {
+          CLAIMED.addAll(files);
+          return numbered;
+        }
+      }
+    }
+  }
+
+  void release() {
+    synchronized (CLAIMED) {
+      outputs.paths().forEach(CLAIMED::remove);
+    }
+  }
+
+  static String safe(String name) {
+    return name.replaceAll("[^\\w.-]", "_");
+  }
+}

@@ -1,0 +1,155 @@
+package io.kymo.deployment;
+
+import io.kymo.emitter.Collector;
+import io.kymo.emitter.Job;
+import io.kymo.emitter.Overflow;
+import io.kymo.emitter.TimingPolicy;
+import io.kymo.events.Batch;
+import io.kymo.sinks.console.ConsoleSink;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Runs a pipeline for each job of a collector, and gets its report to somebody. */
+final class JobServer {
+  /** How long a signal to end waits for the reports. A scheduler gives about 30 s. */
+  private static final long STOP_PATIENCE_SECONDS = 20;
+
+  private final Options options;
+  private final boolean standing;
+  private final @Nullable String configurationError;
+
+  private JobServer(Options options, boolean standing, @Nullable String configurationError) {
+    this.options = options;
+    this.standing = standing;
+    this.configurationError = configurationError;
+  }
+
+  static JobServer selfStarted(Options options) {
+    return new JobServer(options, false, null);
+  }
+
+  static JobServer standing(Options options) {
+    return new JobServer(options, true, null);
+  }
+
+  /** Stops a {@code kymo run} before its command; a job that already runs gets the defaults. */
+  static JobServer misconfigured(String error) {
+    return new JobServer(new Options(), false, error);
+  }
+
+  /** Returns when the collector ends. SIGTERM, SIGINT and SIGHUP make it drain and report first. */
+  void serveAll(Collector collector) {
+    CountDownLatch served = new CountDownLatch(1);
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(collector, served)));
+    try {
+      collector.jobs().flatMap(this::serve, Integer.MAX_VALUE).blockLast();
+    } finally {
+      served.countDown();
+    }
+  }
+
+  private static void drain(Collector collector, CountDownLatch served) {
+    try {
+      if (served.getCount() > 0) {
+        collector.stop();
+        boolean done = served.await(STOP_PATIENCE_SECONDS, TimeUnit.SECONDS);
+        Runtime.getRuntime().halt(done ? 0 : Kymo.EXIT_FAILED);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private Mono<Void> serve(Job job) {
+    if (job.isAbandoned()) {
+      return selfStarted(new Options()).run(job); // our options are another job's
+    } else if (configurationError != null && job.isWrapped()) {
+      return attempt(job, () -> job.refuse(Messages.lines(List.of(configurationError))));
+    }
+    return run(job);
+  }
+
+  private Mono<Void> run(Job job) {
+    Job.Terms terms =
+        new Job.Terms(
+            Objects.requireNonNullElse(options.overflow, Overflow.BLOCK),
+            Objects.requireNonNullElse(options.timing, TimingPolicy.AUTO),
+            options.environment,
+            configurationError == null
+                ? List.of()
+                : List.of("The KYMO_* options were ignored: " + configurationError));
+    // Files are named once the first process has shown whether the job spans nodes.
+    return job.batches(terms)
+        .switchOnFirst((first, batches) -> report(job, batches))
+        .single()
+        .onErrorResume(e -> Mono.just(Messages.lines(List.of("the collector failed: " + e))))
+        .flatMap(text -> attempt(job, () -> deliver(job, text)));
+  }
+
+  private Mono<String> report(Job job, Flux<Batch> batches) {
+    if (job.isAbandoned()) {
+      StringBuilder report = new StringBuilder();
+      return Wiring.pipeline(options, List.of(), new ConsoleSink(report::append, ""))
+          .run(batches)
+          .map(failures -> report.toString());
+    }
+    JobFiles files = new JobFiles(options.outputs(), job, standing);
+    StringBuilder report = new StringBuilder();
+    ConsoleSink console = new ConsoleSink(report::append, files.mergeCommand);
+    return Wiring.pipeline(options, files.outputs.sinks(true), console)
+        .run(batches)
+        .doOnTerminate(files::release)
+        .map(failures -> chooseText(job, report.toString(), files) + Messages.lines(failures));
+  }
+
+  private String chooseText(Job job, String report, JobFiles files) {
+    if (standing) {
+      System.err.print(report);
+    }
+    if (!job.printsReport()) {
+      return "";
+    } else if (report.isEmpty()) {
+      return Messages.NOBODY_ATTACHED;
+    }
+    List<Path> written = files.outputs.paths();
+    return written.isEmpty()
+        ? report
+        : report
+            + Messages.oneLine(
+                written.stream()
+                    .map(Path::toString)
+                    .collect(Collectors.joining(", ", "Files: ", "")))
+            + "\n";
+  }
+
+  private void deliver(Job job, String text) throws IOException {
+    boolean printed = job.finish(text);
+    if (!printed && !text.isEmpty() && !text.equals(Messages.NOBODY_ATTACHED)) {
+      SavedReports.save(job, text);
+    }
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  /** One job's failure must not end a collector that serves others. */
+  private static Mono<Void> attempt(Job job, Step step) {
+    return Mono.fromRunnable(
+        () -> {
+          try {
+            step.run();
+          } catch (IOException e) {
+            System.err.print(Messages.lines(List.of("job " + job.name() + ": " + e)));
+          }
+        });
+  }
+}

@@ -1,0 +1,90 @@
+package io.kymo.deployment;
+
+import io.kymo.emitter.Collector;
+import io.kymo.events.codec.FormatException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import reactor.core.Exceptions;
+
+/** The commands that need Java. The {@code kymo} script starts the others itself. */
+@Command(
+    name = "kymo",
+    description = "Live kernel time and memory for Kokkos applications.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      ScriptCommands.Demo.class,
+      ScriptCommands.Run.class,
+      ScriptCommands.Connector.class,
+      CollectCommand.class,
+      ReportCommand.class
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  kymo demo",
+      "  kymo run -- ./app input.txt",
+      "  kymo run --summary s.json -- mpirun -n 4 ./app",
+      "  KOKKOS_TOOLS_LIBS=$(kymo connector) ./app",
+      "  kymo report s.*.json"
+    })
+public final class Kymo {
+  static final int EXIT_FAILED = 1;
+  static final int EXIT_USAGE = 2;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  private Kymo() {}
+
+  public static void main(String[] arguments) throws IOException {
+    if (arguments.length >= 2 && arguments[0].equals("serve")) {
+      serve(Path.of(arguments[1]), Arrays.copyOfRange(arguments, 2, arguments.length));
+      System.exit(0);
+    }
+    CommandLine commands = Options.configure(new CommandLine(new Kymo()));
+    commands.getCommandSpec().version("Kymo " + Kymo.class.getPackage().getImplementationVersion());
+    commands.setParameterExceptionHandler(
+        (e, given) -> {
+          System.err.println("kymo: " + Options.explain(e));
+          return EXIT_USAGE;
+        });
+    commands.setExecutionExceptionHandler(
+        (e, command, parsed) -> {
+          Throwable cause = Exceptions.unwrap(e);
+          if (!(cause instanceof FormatException
+              || cause instanceof UsageException
+              || cause instanceof IOException)) {
+            throw e;
+          }
+          System.err.println("kymo: " + Messages.oneLine(String.valueOf(cause.getMessage())));
+          return cause instanceof UsageException ? EXIT_USAGE : EXIT_FAILED;
+        });
+    System.exit(commands.execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
+  }
+
+  /** The collector that a connector or {@code kymo run} starts for its own job. */
+  private static void serve(Path mailbox, String[] arguments) throws IOException {
+    Collector collector = Collector.startedFor(mailbox);
+    JobServer server;
+    try {
+      server = JobServer.selfStarted(Options.parse(arguments));
+    } catch (ParameterException e) {
+      server = JobServer.misconfigured(Options.explain(e));
+    } catch (UsageException e) {
+      server = JobServer.misconfigured(String.valueOf(e.getMessage()));
+    }
+    server.serveAll(collector);
+  }
+}

@@ -1,0 +1,37 @@
+package io.kymo.deployment;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** What Kymo says besides the report. */
+final class Messages {
+  private Messages() {}
+
+  static final String NOBODY_ATTACHED =
+      """
+      kymo: no Kokkos process attached on this node. Check that:
+        - the command got as far as Kokkos::initialize;
+        - its Kokkos was built with Kokkos_ENABLE_LIBDL=ON, and it is not linked statically;
+        - no --kokkos-tools-libs argument names another tool;
+        - its launcher or container passes on KOKKOS_TOOLS_LIBS and KYMO_*, and shares /dev/shm.
+        If all its ranks ran on other nodes, the node with rank 0 has printed the report.
+      """;
+
+  /** Text from outside, such as a file's name or content, must not steer the terminal. */
+  static String oneLine(String text) {
+    return text.replaceAll("[\\p{Cc}\\p{Cf}]+", " ");
+  }
+
+  static String lines(List<String> messages) {
+    return messages.stream()
+        .map(message -> "kymo: " + oneLine(message) + "\n")
+        .collect(Collectors.joining());
+  }
+
+  /** Quoted for a shell, but for each {@code *}. */
+  static String shellPattern(String pattern) {
+    return pattern.matches("[\\w@%+=:,./*-]+")
+        ? pattern
+        : "'" + pattern.replace("'", "'\\''").replace("*", "'*'") + "'";
+  }
+}

@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.kymo</groupId>
+    <artifactId>kymo</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>kymo-processors</artifactId>
+  <description>The Processor contract, the pipeline and the built-in processors</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.kymo</groupId>
+      <artifactId>kymo-events</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-test</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kymo</groupId>
+      <artifactId>kymo-emitter</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,59 @@
+package io.kymo.processors;
+
+import io.kymo.events.Batch;
+import io.kymo.events.Event;
+import io.kymo.events.ProcessEnded;
+import io.kymo.events.ProcessInfo;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import reactor.core.publisher.Flux;
+
+/**
+ * The usual shape of a processor: some state for each process, which sees that process's events and
+ * emits results when it likes.
+ */
+public interface PerProcess {
+
+  /** Takes the process's next events. */
+  void add(List<Event> events, Consumer<Event> results);
+
+  /** Called once, after the process's end, or the stream's if that comes first. */
+  void finish(Consumer<Event> results);
+
+  /** Runs one instance per process; {@code create} is given that process's first event. */
+  static Flux<Event> run(Flux<Batch> batches, Function<Event, PerProcess> create) {
+    return Flux.defer(
+        () -> {
+          Map<ProcessInfo, PerProcess> states = new LinkedHashMap<>();
+          Flux<Event> rest =
+              Flux.defer(
+                  () -> {
+                    List<Event> results = new ArrayList<>();
+                    states.values().forEach(state -> state.finish(results::add));
+                    return Flux.fromIterable(results);
+                  });
+          return batches
+              .concatMapIterable(batch -> step(states, batch, create), 1)
+              .concatWith(rest);
+        });
+  }
+
+  private static List<Event> step(
+      Map<ProcessInfo, PerProcess> states, Batch batch, Function<Event, PerProcess> create) {
+    List<Event> events = batch.events();
+    List<Event> results = new ArrayList<>();
+    if (!events.isEmpty()) {
+      PerProcess state = states.computeIfAbsent(batch.process(), p -> create.apply(events.get(0)));
+      state.add(events, results::add);
+      if (events.get(events.size() - 1) instanceof ProcessEnded) {
+        states.remove(batch.process());
+        state.finish(results::add);
+      }
+    }
+    return results;
+  }
+}

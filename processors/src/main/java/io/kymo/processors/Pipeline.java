@@ -1,0 +1,101 @@
+package io.kymo.processors;
+
+import io.kymo.events.Batch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Processors in order, then outputs side by side. Immutable; each {@link #run} is independent. */
+public final class Pipeline {
+  private final List<Processor> processors;
+  private final List<Output> outputs;
+
+  private record Output(String name, Function<Flux<Batch>, Mono<Void>> consumer) {}
+
+  private Pipeline(List<Processor> processors, List<Output> outputs) {
+    this.processors = List.copyOf(processors);
+    this.outputs = List.copyOf(outputs);
+  }
+
+  public static Pipeline of(Processor... processors) {
+    return new Pipeline(List.of(processors), List.of());
+  }
+
+  /** With one more processor, after the others. */
+  public Pipeline then(Processor processor) {
+    List<Processor> more = new ArrayList<>(processors);
+    more.add(processor);
+    return new Pipeline(more, outputs);
+  }
+
+  /** With one more output, such as {@code sink::consume}. */
+  public Pipeline to(String name, Function<Flux<Batch>, Mono<Void>> consumer) {
+    List<Output> more = new ArrayList<>(outputs);
+    more.add(new Output(name, consumer));
+    return new Pipeline(processors, more);
+  }
+
+  /** The source's events with the processors' results, for a caller that subscribes itself. */
+  public Flux<Batch> process(Flux<Batch> source) {
+    return Flux.defer(() -> process(source, new Stopwatch()));
+  }
+
+  /**
+   * Feeds the source through the processors to the outputs, at the pace of the slowest. An output
+   * that fails does not disturb the others.
+   *
+   * @return a message for each output that failed, once all have ended; an error if the source did
+   */
+  public Mono<List<String>> run(Flux<Batch> source) {
+    return Mono.defer(
+        () -> {
+          Stopwatch stopwatch = new Stopwatch();
+          AtomicReference<@Nullable Throwable> sourceError = new AtomicReference<>();
+          return process(source.doOnError(sourceError::set), stopwatch)
+              .publish(shared -> feedOutputs(shared, stopwatch), 1)
+              .collectList()
+              .flatMap(
+                  failures -> {
+                    Throwable error = sourceError.get();
+                    return error == null ? Mono.just(failures) : Mono.error(error);
+                  });
+        });
+  }
+
+  private Flux<String> feedOutputs(Flux<Batch> shared, Stopwatch stopwatch) {
+    List<Mono<String>> failures = new ArrayList<>();
+    for (Output output : outputs) {
+      failures.add(
+          Mono.defer(() -> output.consumer.apply(stopwatch.time(output.name, shared)))
+              .then(Mono.<String>empty())
+              .onErrorResume(e -> Mono.just(output.name + " failed: " + describe(e))));
+    }
+    // Last, so that every output has subscribed before a source that is ready at once is asked.
+    failures.add(shared.then(Mono.<String>empty()).onErrorComplete());
+    return Flux.merge(Flux.fromIterable(failures), failures.size());
+  }
+
+  private Flux<Batch> process(Flux<Batch> source, Stopwatch stopwatch) {
+    Flux<Batch> stream = source.map(stopwatch::assignBlame);
+    for (Processor processor : processors) {
+      stream = Stage.attach(processor, stream, stopwatch);
+    }
+    return stream;
+  }
+
+  static String describe(Throwable error) {
+    Throwable cause =
+        error instanceof UncheckedIOException
+            ? Objects.requireNonNullElse(error.getCause(), error)
+            : error;
+    boolean explained = cause instanceof IOException && cause.getMessage() != null;
+    return explained ? String.valueOf(cause.getMessage()) : String.valueOf(cause);
+  }
+}

@@ -1,0 +1,5 @@
+/** Narrowing the stream by name, kind and region. */
+@NullMarked
+package io.kymo.processors.filtering;
+
+import org.jspecify.annotations.NullMarked;

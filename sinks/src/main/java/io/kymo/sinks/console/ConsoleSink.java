@@ -1,0 +1,52 @@
+package io.kymo.sinks.console;
+
+import io.kymo.events.Batch;
+import io.kymo.events.summary.Summary;
+import io.kymo.sinks.Sink;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Hands over the report when the stream ends. It holds no terminal control characters. */
+public final class ConsoleSink implements Sink {
+  private final Consumer<String> out;
+  private final String mergeCommand;
+
+  /**
+   * Makes the sink.
+   *
+   * @param mergeCommand what to suggest when ranks are missing, or empty
+   */
+  public ConsoleSink(Consumer<String> out, String mergeCommand) {
+    this.out = out;
+    this.mergeCommand = mergeCommand;
+  }
+
+  @Override
+  public String name() {
+    return "the report";
+  }
+
+  /** A stream with no process gives no report. */
+  @Override
+  public Mono<Void> consume(Flux<Batch> batches) {
+    return Sink.summarize(batches)
+        .filter(summary -> !summary.processes().isEmpty())
+        .doOnNext(summary -> out.accept(render(summary)))
+        .then();
+  }
+
+  private String render(Summary summary) {
+    List<String> parts = new ArrayList<>();
+    parts.add(Overview.heading(summary, mergeCommand));
+    parts.add(Warnings.render(summary));
+    parts.add(Overview.whereTimeWent(summary));
+    parts.addAll(new TimeTables(summary).render());
+    parts.addAll(MemoryTables.render(summary));
+    parts.add(Overview.accounts(summary.counts()));
+    parts.removeIf(String::isEmpty);
+    return "\n" + String.join("\n", parts);
+  }
+}

@@ -1,0 +1,179 @@
+package io.kymo.sinks.console;
+
+import io.kymo.events.Durations;
+import io.kymo.events.Kind;
+import io.kymo.events.RegionPath;
+import io.kymo.events.Timing;
+import io.kymo.events.codec.Labels;
+import io.kymo.events.summary.MergedRow;
+import io.kymo.events.summary.Summary;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The tables of kernels, ranks, regions, sections and fences. */
+final class TimeTables {
+  private static final int LISTED_KERNELS = 15;
+  private static final int LISTED_REGIONS = 30;
+  private static final int LISTED_OTHERS = 5;
+  private static final int INDENT_LIMIT = 20;
+
+  private final Summary summary;
+  private final long wholeNs;
+  private final List<MergedRow> kernels;
+  private final DisplayNames kernelNames;
+
+  TimeTables(Summary summary) {
+    this.summary = summary;
+    wholeNs = summary.wholeNs();
+    kernels = summary.rows(Kind::isKernel);
+    kernelNames = namesOf(first(kernels, LISTED_KERNELS));
+  }
+
+  List<String> render() {
+    return List.of(
+        kernels(),
+        acrossRanks(),
+        regions(),
+        totals("Sections", summary.rows(Kind.SECTION::equals)),
+        totals("Fences", summary.rows(Kind.FENCE::equals)));
+  }
+
+  private String kernels() {
+    Table table =
+        new Table(
+            "Kernels", "share", "total", "calls", "mean", "min", "p50", "p99", "max", "<kind",
+            "<timing", "<name");
+    List<MergedRow> listed = first(kernels, LISTED_KERNELS);
+    boolean allHost = kernels.stream().allMatch(row -> row.key().timing() == Timing.HOST);
+    for (MergedRow row : listed) {
+      Durations durations = row.durations();
+      table.row(
+          Units.percent(row.total().selfNs(), wholeNs),
+          Units.time(durations.totalNs()),
+          Units.count(durations.count()),
+          Units.time(durations.meanNs()),
+          Units.time(durations.minNs()),
+          Units.time(durations.percentileNs(50)),
+          Units.time(durations.percentileNs(99)),
+          Units.time(durations.maxNs()),
+          Labels.of(row.key().kind()),
+          allHost ? "" : Labels.of(row.key().timing()),
+          kernelNames.of(row.key().name()) + flags(row));
+    }
+    noteUnlisted(table, kernels, listed.size());
+    if (listed.stream().anyMatch(row -> row.key().timing() == Timing.FENCED)) {
+      table.footnote("fenced: Kymo fenced around each launch, and the time includes one fence.");
+    }
+    if (listed.stream().anyMatch(row -> row.key().timing() == Timing.LAUNCH)) {
+      table.footnote("launch: only the time to submit the kernel, not the time that it ran.");
+    }
+    return table.render();
+  }
+
+  private String acrossRanks() {
+    if (summary.processes().size() < 2) {
+      return "";
+    }
+    Table table =
+        new Table(
+            "Kernel totals per process", "min", "mean", "max", "max/mean", "<slowest", "<name");
+    for (MergedRow row : first(kernels, LISTED_OTHERS)) {
+      MergedRow.Spread spread = row.spread();
+      table.row(
+          Units.time(spread.minNs()),
+          Units.time(spread.meanNs()),
+          Units.time(spread.maxNs()),
+          Units.fixed((double) spread.maxNs() / Math.max(1, spread.meanNs()), 2),
+          Units.process(spread.slowest()),
+          kernelNames.of(row.key().name())
+              + (row.key().timing() == Timing.LAUNCH ? " (launch)" : ""));
+    }
+    return table.render();
+  }
+
+  private String regions() {
+    List<MergedRow> regions = summary.rows(Kind.REGION::equals);
+    List<MergedRow> listed = first(regions, LISTED_REGIONS);
+    Set<RegionPath> paths = new HashSet<>();
+    listed.forEach(row -> paths.add(row.key().path()));
+    Map<RegionPath, List<MergedRow>> inside = new HashMap<>();
+    for (MergedRow row : listed) {
+      // After a filter or a gap, the region around one may have no row.
+      RegionPath parent = row.key().parent();
+      while (parent.depth() > 0 && !paths.contains(parent)) {
+        parent = parent.parent();
+      }
+      inside.computeIfAbsent(parent, path -> new ArrayList<>()).add(row);
+    }
+    Table table = new Table("Regions", "share", "total", "self", "calls", "<name");
+    addRegions(table, inside, RegionPath.ROOT, 0, namesOf(listed));
+    if (regions.size() > listed.size()) {
+      table.footnote("... and " + Units.count(regions.size() - listed.size()) + " more");
+    }
+    return table.render();
+  }
+
+  private void addRegions(
+      Table table,
+      Map<RegionPath, List<MergedRow>> inside,
+      RegionPath parent,
+      int level,
+      DisplayNames names) {
+    for (MergedRow row : inside.getOrDefault(parent, List.of())) {
+      table.row(
+          Units.percent(Math.min(row.spentNs(), wholeNs), wholeNs),
+          Units.time(row.spentNs()),
+          row.durations().count() == 0 ? "-" : Units.time(row.total().selfNs()),
+          Units.count(row.durations().count() + row.unfinished()),
+          "  ".repeat(Math.min(level, INDENT_LIMIT))
+              + (row.key().parent().equals(parent) ? "" : ".../")
+              + names.of(row.key().name())
+              + flags(row));
+      addRegions(table, inside, row.key().path(), level + 1, names);
+    }
+  }
+
+  private static String totals(String title, List<MergedRow> rows) {
+    Table table = new Table(title, "total", "calls", "mean", "max", "<name");
+    List<MergedRow> listed = first(rows, LISTED_OTHERS);
+    DisplayNames names = namesOf(listed);
+    for (MergedRow row : listed) {
+      table.row(
+          Units.time(row.durations().totalNs()),
+          Units.count(row.durations().count()),
+          Units.time(row.durations().meanNs()),
+          Units.time(row.durations().maxNs()),
+          names.of(row.key().name()) + flags(row));
+    }
+    noteUnlisted(table, rows, listed.size());
+    return table.render();
+  }
+
+  private static void noteUnlisted(Table table, List<MergedRow> rows, int listed) {
+    if (rows.size() > listed) {
+      table.footnote(
+          "... and "
+              + Units.count(rows.size() - listed)
+              + " more, of at most "
+              + Units.time(rows.get(listed).spentNs())
+              + " each; --csv lists all");
+    }
+  }
+
+  private static String flags(MergedRow row) {
+    return (row.unfinished() > 0 ? "  [unfinished]" : "")
+        + (row.total().incomplete() > 0 ? "  [incomplete]" : "");
+  }
+
+  private static List<MergedRow> first(List<MergedRow> rows, int count) {
+    return rows.subList(0, Math.min(count, rows.size()));
+  }
+
+  private static DisplayNames namesOf(List<MergedRow> rows) {
+    return new DisplayNames(rows.stream().map(row -> row.key().name()).toList());
+  }
+}
