@@ -36,7 +36,8 @@ int main(int argc, char **argv) {
   }
   std::vector<const std::string *> order(1 << 16);
   std::mt19937 random(1);
-  for (size_t i = 0; i < order.size(); i++) order[i] = &names[(shuffled ? random() : i) % name_count];
+  for (size_t i = 0; i < order.size(); i++)
+    order[i] = &names[(shuffled ? random() : i) % name_count];
 
   auto start = Clock::now();
   Kokkos::initialize(argc, argv);

@@ -31,6 +31,10 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-test</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -91,6 +95,21 @@
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <execution>
+            <id>test-driver</id>
+            <phase>test-compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <executable>sh</executable>
+              <arguments>
+                <argument>-ec</argument>
+                <argument>${c.compile} -I../emitter/src/main/c src/test/c/driver.c -ldl -o target/driver</argument>
+              </arguments>
+            </configuration>
+          </execution>
           <execution>
             <id>distribution</id>
             <phase>package</phase>

@@ -51,20 +51,6 @@
               </arguments>
             </configuration>
           </execution>
-          <execution>
-            <id>test-driver</id>
-            <phase>test-compile</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <arguments>
-                <argument>-ec</argument>
-                <argument>${c.compile} -Isrc/main/c src/test/c/driver.c -ldl -o target/driver</argument>
-              </arguments>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
     </plugins>

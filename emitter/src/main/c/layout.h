@@ -1,5 +1,5 @@
 /* The file that a member of a job shares with its collector. RingFile.java and Records.java read
- * it; the emitter's tests run this writer against that reader.
+ * it; the integration tests run this writer against that reader.
  *
  *        0  header        written by the member
  *     4096  control page  written by the collector

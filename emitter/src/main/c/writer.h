@@ -67,7 +67,6 @@ static inline bool writer_word(struct writer *writer, enum record_type type, uin
   }
   uint64_t offset_ns = ticks * writer->scale >> 32;
   ring_commit(position, header | writer->thread_bits | offset_ns << TIME_SHIFT);
-  __builtin_prefetch((const char *)ring_word(position) + 512, 1);
   *time_ns = writer->anchor.ns + (int64_t)offset_ns;
   return true;
 }

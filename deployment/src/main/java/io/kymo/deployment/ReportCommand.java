@@ -64,7 +64,8 @@ final class ReportCommand implements Callable<Integer> {
   }
 
   private void requireEventsIfNeeded(Batch batch) {
-    if (options.needsEvents() && batch.events().stream().anyMatch(TimingWindow.class::isInstance)) {
+    if (options.needsEvents()
+        && batch.nonKernels().stream().anyMatch(TimingWindow.class::isInstance)) {
       throw new UsageException(
           "a summary holds totals only; --record, --events and the filters need a recording or an"
               + " events file");

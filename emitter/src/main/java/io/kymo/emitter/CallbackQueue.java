@@ -49,10 +49,10 @@ final class CallbackQueue {
     Lane lane = lane();
     pairer.callback(lane, entry && waited ? clockNs.getAsLong() : beforeNs);
     int size = pairer.ledger.size();
+    pairer.ledger.dropping = size >= CAPACITY_EVENTS;
     callback.accept(lane);
-    if (size >= CAPACITY_EVENTS) {
-      pairer.ledger.dropLatest(size);
-    } else if (size == WAKE_EVENTS) {
+    pairer.ledger.dropping = false;
+    if (size == WAKE_EVENTS) {
       notifyAll();
     }
   }

@@ -56,7 +56,7 @@ final class JobReader {
         due.add(reader);
       }
       if (batch != null) {
-        lastEventNs = batch.events().get(0) instanceof Tick ? lastEventNs : nowNs;
+        lastEventNs = batch.first() instanceof Tick ? lastEventNs : nowNs;
         return batch;
       }
     }

@@ -14,6 +14,7 @@ final class Label {
   final String name;
   final @Nullable Device device;
   final Timing timing;
+  final boolean isKernel;
 
   /** Where it was last used: nearly always where it is used next. */
   private @Nullable Scope lastScope;
@@ -25,6 +26,7 @@ final class Label {
     this.name = name;
     this.device = device;
     this.timing = timing;
+    isKernel = kind.isKernel();
   }
 
   Site siteIn(Scope scope) {

@@ -44,6 +44,14 @@ final class Lane {
     nowNs = later;
   }
 
+  /** Moves on to the end of some kernels that took no frame, and lasted {@code busyNs} in all. */
+  void advancePastKernels(long timeNs, long busyNs) {
+    advance(timeNs);
+    if (depth > 0) {
+      frames[depth - 1].selfNs -= busyNs;
+    }
+  }
+
   int depth() {
     return depth;
   }

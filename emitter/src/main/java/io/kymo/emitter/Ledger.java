@@ -6,9 +6,9 @@ import io.kymo.events.Gap;
 import io.kymo.events.Notice;
 import io.kymo.events.OpenWork;
 import io.kymo.events.ProcessInfo;
+import io.kymo.events.Site;
 import io.kymo.events.Tick;
 import io.kymo.events.Unmatched;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +27,10 @@ final class Ledger {
   /** How often the stream has been interrupted. */
   int gaps;
 
-  private final ArrayList<Event> events = new ArrayList<>();
+  /** While set, the callback that would add an event counts as dropped instead. */
+  boolean dropping;
+
+  private final Batch.Builder events;
   private final Set<String> notices = new HashSet<>();
   private long statedReceived;
   private long statedDropped;
@@ -35,29 +38,31 @@ final class Ledger {
 
   Ledger(ProcessInfo process) {
     this.process = process;
+    events = new Batch.Builder(process);
   }
 
   void add(Event event) {
-    events.add(event);
+    if (dropping) {
+      dropping = false;
+      received--;
+      dropped++;
+      gaps++;
+    } else {
+      events.add(event);
+    }
+  }
+
+  void addKernel(Site site, long timeNs, long durationNs) {
+    events.addKernel(site, timeNs, durationNs);
   }
 
   int size() {
     return events.size();
   }
 
-  /** Turns the latest callback into a dropped one, if it made an event since {@code size}. */
-  void dropLatest(int size) {
-    if (events.size() > size) {
-      events.subList(size, events.size()).clear();
-      received--;
-      dropped++;
-      gaps++;
-    }
-  }
-
   void noticeOnce(long timeNs, String text) {
     if (notices.add(text)) {
-      add(new Notice(process, timeNs, text));
+      events.add(new Notice(process, timeNs, text));
     }
   }
 
@@ -83,11 +88,6 @@ final class Ledger {
 
   /** The events since the last call, or null if there are none. */
   @Nullable Batch take() {
-    if (events.isEmpty()) {
-      return null;
-    }
-    Batch batch = new Batch(process, events);
-    events.clear();
-    return batch;
+    return events.size() == 0 ? null : events.build();
   }
 }

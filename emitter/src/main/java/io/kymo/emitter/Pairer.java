@@ -58,11 +58,6 @@ final class Pairer {
 
   void callback(Lane lane, long timeNs) {
     tickUpTo(timeNs);
-    callbackBeforeTick(lane, timeNs);
-  }
-
-  /** For a caller that knows the time to be before {@link #nextTickNs}. */
-  void callbackBeforeTick(Lane lane, long timeNs) {
     ledger.received++;
     lane.advance(timeNs);
   }

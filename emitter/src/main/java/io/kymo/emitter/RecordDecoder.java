@@ -39,59 +39,96 @@ final class RecordDecoder {
   }
 
   /**
-   * Decodes kernel and region records for as long as they come, and returns the index of the first
-   * word that is something else. This loop is the collector's cost per kernel. It is apart from the
-   * rarer records so that meeting one does not make the JIT compile it again.
+   * Decodes a run of one thread's kernels that have nothing inside them, and returns the index of
+   * the first word that is something else. This loop is most of the collector's cost per kernel;
+   * {@link #decode} gives the same events for these records, more slowly.
    */
-  int decodeCommon(long[] words, int from, int to, int lapParity) {
-    long nextTickNs = pairer.nextTickNs();
+  int decodeKernels(long[] words, int from, int to, int lapParity) {
+    Lane lane = lanes[Records.thread(words[from])];
+    if (lane == null) {
+      return from;
+    }
+    long begin = Records.untimed(Records.BEGIN, lane.thread, lapParity);
+    long end = Records.untimed(Records.END, lane.thread, lapParity);
+    long lastNs = pairer.nextTickNs() - 1 - lane.anchorNs;
+    long nowNs = Math.max(lane.nowNs, lane.anchorNs) - lane.anchorNs;
+    long busyNs = 0;
     int at = from;
-    for (; at < to; at++) {
-      long header = words[at];
-      int type = Records.type(header, lapParity);
-      Lane lane = lanes[Records.thread(header)];
-      long timeNs = (lane == null ? nextTickNs : lane.anchorNs) + Records.offsetNs(header);
-      // One branch for every reason to stop, since the JIT bets against each that it has not seen.
-      if (((type - Records.BEGIN) | (Records.POP - type) | (nextTickNs - 1 - timeNs)) < 0
-          || lane == null) {
+    for (; at + 1 < to; at += 2) {
+      long startNs = Records.offsetNs(words[at]);
+      long endNs = Records.offsetNs(words[at + 1]);
+      long mismatch =
+          ((words[at] ^ begin) & Records.BELOW_ARGUMENT)
+              | ((words[at + 1] ^ end) & Records.BELOW_TIME);
+      // One branch for all these reasons to stop: the JIT bets against each that it has not seen.
+      if ((-mismatch | (startNs - nowNs) | (endNs - startNs) | (lastNs - endNs)) < 0) {
         break;
       }
-      pairer.callbackBeforeTick(lane, timeNs);
-      decodeCommon(type, lane, Records.argument(header));
+      Label label = names.kernelOrFence(Records.argument(words[at]));
+      if (!label.isKernel) {
+        break;
+      }
+      ledger.addKernel(label.siteIn(lane.scope), lane.anchorNs + startNs, endNs - startNs);
+      busyNs += endNs - startNs;
+      nowNs = endNs;
+    }
+    if (at > from) {
+      ledger.received += at - from;
+      lane.latestId += (at - from) / 2;
+      lane.advancePastKernels(lane.anchorNs + nowNs, busyNs);
     }
     return at;
   }
 
-  private void decodeCommon(int type, Lane lane, int argument) {
-    if (type == Records.BEGIN) {
-      pairer.begin(lane, names.kernelOrFence(argument), ++lane.latestId);
-    } else if (type == Records.END) {
-      pairer.end(lane, lane.latestId - argument);
-    } else if (type == Records.PUSH) {
-      pairer.push(lane, names.region(argument));
-    } else {
-      pairer.pop(lane);
+  /** Decodes a record of one word. */
+  void decode(int type, long header) {
+    Lane lane = enter(header);
+    int argument = Records.argument(header);
+    if (lane == null) {
+      return;
+    }
+    switch (type) {
+      case Records.BEGIN -> pairer.begin(lane, names.kernelOrFence(argument), ++lane.latestId);
+      case Records.END -> pairer.end(lane, lane.latestId - argument);
+      case Records.PUSH -> pairer.push(lane, names.region(argument));
+      case Records.POP -> pairer.pop(lane);
+      case Records.END_COPY -> pairer.endCopy(lane);
+      case Records.CREATE_SECTION -> {} // only counted: a start names its section again
+      default -> throw unknown(type);
     }
   }
 
-  /** Decodes any one record. */
+  /** Decodes a longer record. */
   void decode(int type, long header, Payload payload) {
-    int thread = Records.thread(header);
-    Lane lane = lanes[thread];
-    if (type == Records.NAME) {
+    if (type == Records.CLOCK) {
+      decodeClock(Records.thread(header), payload);
+    } else if (type == Records.NAME) {
       if (names.define(payload).name.equals(LabelPool.OTHER)) {
         ledger.noticeOnce(
             pairer.nextTickNs() - Tick.PERIOD_NS,
             "Names past the first 65,536, or 64 MiB, are added up under (other).");
       }
-    } else if (type == Records.CLOCK) {
-      decodeClock(thread, payload);
-    } else if (type != Records.PADDING && lane == null) {
-      unplaced++;
-    } else if (type != Records.PADDING && lane != null) {
-      pairer.callback(lane, lane.anchorNs + Records.offsetNs(header));
-      decodeCallback(type, lane, Records.argument(header), payload);
+    } else if (type != Records.PADDING) {
+      Lane lane = enter(header);
+      if (lane != null) {
+        decodeCallback(type, lane, payload);
+      }
     }
+  }
+
+  /** Counts a callback and moves its thread to its time; null if that time is unknown. */
+  private @Nullable Lane enter(long header) {
+    Lane lane = lanes[Records.thread(header)];
+    if (lane == null) {
+      unplaced++;
+    } else {
+      pairer.callback(lane, lane.anchorNs + Records.offsetNs(header));
+    }
+    return lane;
+  }
+
+  private static IllegalStateException unknown(int type) {
+    return new IllegalStateException("record of unknown type " + type);
   }
 
   private void decodeClock(int thread, Payload in) {
@@ -117,14 +154,11 @@ final class RecordDecoder {
     }
   }
 
-  private void decodeCallback(int type, Lane lane, int argument, Payload in) {
+  private void decodeCallback(int type, Lane lane, Payload in) {
     ProcessInfo process = ledger.process;
     long nowNs = lane.nowNs;
     switch (type) {
-      case Records.BEGIN, Records.END, Records.PUSH, Records.POP ->
-          decodeCommon(type, lane, argument);
       case Records.END_BY_ID -> pairer.end(lane, in.number());
-      case Records.CREATE_SECTION -> {} // only counted: a start names its section again
       case Records.START_SECTION ->
           pairer.sections.start(lane, in.number(), names.find(in.number()));
       case Records.STOP_SECTION -> pairer.sections.stop(lane, in.number());
@@ -145,7 +179,6 @@ final class RecordDecoder {
         pairer.beginCopy(
             lane, new DeepCopy.Transfer(in.text(), in.text(), in.text(), in.text(), bytes), timing);
       }
-      case Records.END_COPY -> pairer.endCopy(lane);
       case Records.SYNC_VIEW, Records.MODIFY_VIEW -> {
         DualViewUse.Action action =
             type == Records.SYNC_VIEW ? DualViewUse.Action.SYNC : DualViewUse.Action.MODIFY;
@@ -153,7 +186,7 @@ final class RecordDecoder {
         boolean onDevice = in.number() != 0;
         ledger.add(new DualViewUse(process, nowNs, action, in.text(), address, onDevice));
       }
-      default -> throw new IllegalStateException("record of unknown type " + type);
+      default -> throw unknown(type);
     }
   }
 }

@@ -31,6 +31,8 @@ final class Records {
   static final int METADATA = 22;
 
   static final int THREAD_LIMIT = 1 << 12;
+  static final long BELOW_ARGUMENT = (1L << 18) - 1;
+  static final long BELOW_TIME = (1L << 37) - 1;
   static final long AFTER_GAP = 1;
   static final long NEW_THREAD = 2;
   static final long NO_NAME = 0xffffffffL;
@@ -54,6 +56,11 @@ final class Records {
 
   static long offsetNs(long header) {
     return header >>> 37;
+  }
+
+  /** A first word whose argument and time are 0. */
+  static long untimed(int type, int thread, int lapParity) {
+    return ((long) thread << 6) | ((long) type << 1) | lapParity;
   }
 
   /** The number of words after the first. */

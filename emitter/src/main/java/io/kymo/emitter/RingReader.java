@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one ring in order, and hands its words back to the writers only as batches are taken. */
 final class RingReader {
-  private static final int BATCH_WORDS = 8192;
+  private static final int BATCH_WORDS = 32_768;
 
-  /** The common records are copied out in pieces, which is fast even before the JIT has run. */
+  /** Words are copied out in pieces, which is fast even before the JIT has run. */
   private static final int PIECE_WORDS = 512;
 
   private static final long[] ZEROES = new long[PIECE_WORDS];
@@ -144,7 +144,7 @@ final class RingReader {
     VarHandle.acquireFence(); // pairs with ring_commit: a committed record's payload is there
     int start = index;
     while (index - start < count && !caughtUp) {
-      index = start + decoder.decodeCommon(piece, index - start, count, (int) lap & 1);
+      index = start + decoder.decodeKernels(piece, index - start, count, (int) lap & 1);
       if (index - start < count) {
         readOther(piece[index - start]);
       }
@@ -157,7 +157,9 @@ final class RingReader {
     int words = Records.payloadWords(type, header);
     Objects.checkFromIndexSize(index, words + 1, capacity);
     int first = RingFile.RING_WORD + index + 1;
-    if (type != 0 && type != Records.PENDING) {
+    if (type != 0 && type < Records.PADDING) {
+      decoder.decode(type, header);
+    } else if (type != 0 && type != Records.PENDING) {
       updateAccounts();
       decoder.decode(type, header, new Payload(file, first, words));
     } else if (ending == null) {

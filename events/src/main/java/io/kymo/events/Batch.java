@@ -1,32 +1,203 @@
 package io.kymo.events;
 
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Consecutive events of one process. The stream moves in batches because a Reactor operator per
- * event would cost more than the event; {@code flatMapIterable(Batch::events)} undoes them. A
- * {@link ProcessStarted} is always first in its batch; otherwise, where one batch ends has no
- * meaning.
+ * Consecutive events of one process; immutable. The stream moves in batches because a Reactor
+ * operator per event would cost more than the event; {@code flatMapIterable(Batch::events)} undoes
+ * them. A {@link ProcessStarted} is always first in its batch; otherwise, where one batch ends has
+ * no meaning.
+ *
+ * <p>Kernels, which are nearly all events, are held as columns and become objects only on request.
+ * A subscriber that must be cheap reads {@link #kernel} and {@link #nonKernels} instead of {@link
+ * #events}.
  */
-public record Batch(ProcessInfo process, List<Event> events) {
-  public Batch {
-    events = List.copyOf(events);
+public final class Batch {
+  private static final long[] NONE = new long[0];
+
+  private final ProcessInfo process;
+  private final List<Event> nonKernels;
+  private final int[] kernelsBefore;
+  private final Site[] sites;
+
+  /** Each kernel's start, then its duration. */
+  private final long[] times;
+
+  /** {@code (duration - self) << 1 | incomplete}; 0 past its end, and usually empty. */
+  private final long[] unusual;
+
+  private volatile @Nullable List<Event> events;
+
+  private Batch(Builder from) {
+    process = from.process;
+    nonKernels = List.copyOf(from.nonKernels);
+    kernelsBefore = Arrays.copyOf(from.kernelsBefore, nonKernels.size());
+    sites = Arrays.copyOf(from.sites, from.kernels);
+    times = Arrays.copyOf(from.times, 2 * from.kernels);
+    unusual = from.unusual;
+  }
+
+  private Batch(Batch from, List<Event> nonKernels) {
+    this.process = from.process;
+    this.nonKernels = nonKernels;
+    this.kernelsBefore = from.kernelsBefore;
+    this.sites = from.sites;
+    this.times = from.times;
+    this.unusual = from.unusual;
+  }
+
+  public static Batch of(ProcessInfo process, List<? extends Event> events) {
+    Builder builder = new Builder(process);
+    events.forEach(builder::add);
+    return builder.build();
   }
 
   public static Batch of(Event event) {
-    return new Batch(event.process(), List.of(event));
+    return of(event.process(), List.of(event));
+  }
+
+  public ProcessInfo process() {
+    return process;
+  }
+
+  public int size() {
+    return sites.length + nonKernels.size();
+  }
+
+  /** Every event, in order. */
+  public List<Event> events() {
+    List<Event> all = events;
+    if (all == null) {
+      List<Event> made = new ArrayList<>(size());
+      forEach(made::add);
+      all = Collections.unmodifiableList(made);
+      events = all;
+    }
+    return all;
+  }
+
+  private void forEach(Consumer<Event> action) {
+    int kernel = 0;
+    for (int i = 0; i <= nonKernels.size(); i++) {
+      for (int end = kernelsBefore(i); kernel < end; kernel++) {
+        action.accept(kernel(kernel));
+      }
+      if (i < nonKernels.size()) {
+        action.accept(nonKernels.get(i));
+      }
+    }
+  }
+
+  /** The first event; the batch must not be empty. */
+  public Event first() {
+    return kernelsBefore(0) > 0 ? kernel(0) : nonKernels.get(0);
+  }
+
+  public int kernelCount() {
+    return sites.length;
+  }
+
+  /** One of the batch's kernels. The JIT allocates nothing if the caller does not keep it. */
+  public Kernel kernel(int index) {
+    long durationNs = times[2 * index + 1];
+    long extra = index < unusual.length ? unusual[index] : 0;
+    return new Kernel(
+        sites[index], times[2 * index], durationNs, durationNs - (extra >> 1), (extra & 1) != 0);
+  }
+
+  /** The other events, in order. */
+  public List<Event> nonKernels() {
+    return nonKernels;
+  }
+
+  /** How many kernels come before this one of {@link #nonKernels}; past the last, all of them. */
+  public int kernelsBefore(int nonKernelIndex) {
+    return nonKernelIndex < kernelsBefore.length ? kernelsBefore[nonKernelIndex] : sites.length;
   }
 
   /** The batch with only the events that pass. */
   public Batch filter(Predicate<? super Event> keep) {
-    List<Event> kept = new ArrayList<>(events.size());
-    for (Event event : events) {
-      if (keep.test(event)) {
-        kept.add(event);
-      }
+    Builder kept = new Builder(process);
+    forEach(
+        event -> {
+          if (keep.test(event)) {
+            kept.add(event);
+          }
+        });
+    return kept.size() == size() ? this : kept.build();
+  }
+
+  /** The batch with each event but the kernels replaced by what the function makes of it. */
+  public Batch mapNonKernels(UnaryOperator<Event> replace) {
+    return new Batch(this, nonKernels.stream().map(replace).toList());
+  }
+
+  @Override
+  public String toString() {
+    return events().toString();
+  }
+
+  /** Makes one batch after another, on one thread. */
+  public static final class Builder {
+    private final ProcessInfo process;
+    private final List<Event> nonKernels = new ArrayList<>();
+    private int[] kernelsBefore = new int[4];
+    private Site[] sites = new Site[4];
+    private long[] times = new long[8];
+    private long[] unusual = NONE;
+    private int kernels;
+
+    public Builder(ProcessInfo process) {
+      this.process = process;
     }
-    return kept.size() == events.size() ? this : new Batch(process, kept);
+
+    public int size() {
+      return kernels + nonKernels.size();
+    }
+
+    public void add(Event event) {
+      if (event instanceof Kernel kernel) {
+        addKernel(kernel.site(), kernel.timeNs(), kernel.durationNs());
+        if (kernel.selfNs() != kernel.durationNs() || kernel.incomplete()) {
+          unusual = unusual.length >= kernels ? unusual : Arrays.copyOf(unusual, sites.length);
+          unusual[kernels - 1] =
+              ((kernel.durationNs() - kernel.selfNs()) << 1) | (kernel.incomplete() ? 1 : 0);
+        }
+        return;
+      }
+      if (nonKernels.size() == kernelsBefore.length) {
+        kernelsBefore = Arrays.copyOf(kernelsBefore, 2 * kernelsBefore.length);
+      }
+      kernelsBefore[nonKernels.size()] = kernels;
+      nonKernels.add(event);
+    }
+
+    /** Adds a complete kernel with nothing inside it. */
+    public void addKernel(Site site, long timeNs, long durationNs) {
+      if (kernels == sites.length) {
+        sites = Arrays.copyOf(sites, 2 * kernels);
+        times = Arrays.copyOf(times, 4 * kernels);
+      }
+      sites[kernels] = site;
+      times[2 * kernels] = timeNs;
+      times[2 * kernels + 1] = durationNs;
+      kernels++;
+    }
+
+    /** The events added since the last call. */
+    public Batch build() {
+      Batch batch = new Batch(this);
+      nonKernels.clear();
+      unusual = NONE;
+      kernels = 0;
+      return batch;
+    }
   }
 }

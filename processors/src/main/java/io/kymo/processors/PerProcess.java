@@ -19,7 +19,7 @@ import reactor.core.publisher.Flux;
 public interface PerProcess {
 
   /** Takes the process's next events. */
-  void add(List<Event> events, Consumer<Event> results);
+  void add(Batch batch, Consumer<Event> results);
 
   /** Called once, after the process's end, or the stream's if that comes first. */
   void finish(Consumer<Event> results);
@@ -44,12 +44,12 @@ public interface PerProcess {
 
   private static List<Event> step(
       Map<ProcessInfo, PerProcess> states, Batch batch, Function<Event, PerProcess> create) {
-    List<Event> events = batch.events();
     List<Event> results = new ArrayList<>();
-    if (!events.isEmpty()) {
-      PerProcess state = states.computeIfAbsent(batch.process(), p -> create.apply(events.get(0)));
-      state.add(events, results::add);
-      if (events.get(events.size() - 1) instanceof ProcessEnded) {
+    if (batch.size() > 0) {
+      PerProcess state = states.computeIfAbsent(batch.process(), p -> create.apply(batch.first()));
+      state.add(batch, results::add);
+      List<Event> others = batch.nonKernels();
+      if (!others.isEmpty() && others.get(others.size() - 1) instanceof ProcessEnded) {
         states.remove(batch.process());
         state.finish(results::add);
       }

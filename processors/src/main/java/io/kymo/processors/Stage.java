@@ -41,7 +41,7 @@ final class Stage {
       selectFailure = e;
       List<Event> events = new ArrayList<>(batch.events());
       events.add(detachment(batch, e));
-      return new Batch(batch.process(), events);
+      return Batch.of(batch.process(), events);
     }
   }
 
@@ -58,7 +58,7 @@ final class Stage {
   }
 
   private Notice detachment(Batch batch, Throwable error) {
-    long timeNs = batch.events().isEmpty() ? 0 : batch.events().get(0).timeNs();
+    long timeNs = batch.size() == 0 ? 0 : batch.first().timeNs();
     return new Notice(
         batch.process(),
         timeNs,

@@ -5,9 +5,7 @@ import io.kymo.events.Event;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.Tick;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,7 +19,7 @@ final class Stopwatch {
 
   private final Map<String, AtomicLong> heldNs = new ConcurrentHashMap<>();
 
-  /** What {@link #heldNs} were at each process's previous tick, and at the one before. */
+  /** What {@link #heldNs} were at each process's previous tick. */
   private final Map<ProcessInfo, Map<String, Long>> atPreviousTick = new HashMap<>();
 
   /** A batch is held from its offer until the subscriber has asked for it and dealt with it. */
@@ -40,27 +38,25 @@ final class Stopwatch {
 
   /** Fills in {@link Tick#blockedOn}, unless a recording has it already. */
   Batch assignBlame(Batch batch) {
-    List<Event> events = batch.events();
-    for (int i = 0; i < events.size(); i++) {
-      if (events.get(i) instanceof Tick tick) {
-        String culprit = culpritSincePreviousTick(tick);
-        if (tick.blockedNs() > 0 && tick.blockedOn().isEmpty()) {
-          events = new ArrayList<>(events);
-          events.set(
-              i,
-              new Tick(
-                  tick.process(),
-                  tick.timeNs(),
-                  tick.received(),
-                  tick.blockedNs(),
-                  culprit,
-                  tick.open()));
-        }
-      } else if (events.get(i) instanceof ProcessEnded) {
-        atPreviousTick.remove(batch.process());
+    for (Event event : batch.nonKernels()) {
+      if (event instanceof Tick || event instanceof ProcessEnded) {
+        return batch.mapNonKernels(this::assignBlame);
       }
     }
-    return events instanceof ArrayList ? new Batch(batch.process(), events) : batch;
+    return batch;
+  }
+
+  private Event assignBlame(Event event) {
+    if (event instanceof ProcessEnded) {
+      atPreviousTick.remove(event.process());
+    } else if (event instanceof Tick tick) {
+      String culprit = culpritSincePreviousTick(tick);
+      if (tick.blockedNs() > 0 && tick.blockedOn().isEmpty()) {
+        return new Tick(
+            tick.process(), tick.timeNs(), tick.received(), tick.blockedNs(), culprit, tick.open());
+      }
+    }
+    return event;
   }
 
   private String culpritSincePreviousTick(Tick tick) {

@@ -1,5 +1,6 @@
 package io.kymo.events.codec;
 
+import io.kymo.events.Batch;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.Event;
 import io.kymo.events.Kernel;
@@ -22,11 +23,25 @@ public final class FrameBuilder {
     PartFields.writeProcess(out, process);
   }
 
+  /** Adds the batch's kernels from one index up to another. */
+  public void addKernels(Batch batch, int from, int to) {
+    for (int i = from; i < to; i++) {
+      Kernel kernel = batch.kernel(i);
+      addSpan(
+          kernel.site(),
+          kernel.timeNs(),
+          kernel.durationNs(),
+          kernel.selfNs(),
+          kernel.incomplete());
+    }
+  }
+
   public void add(Event event) {
-    if (event instanceof Kernel kernel) {
-      addSpan(kernel); // apart from the others, so that the compiler sees one type here
-    } else if (event instanceof Span span) {
-      addSpan(span);
+    if (event instanceof Span span) {
+      addSpan(span.site(), span.timeNs(), span.durationNs(), span.selfNs(), span.incomplete());
+      if (span instanceof DeepCopy copy) {
+        PartFields.writeTransfer(out, copy.transfer());
+      }
     } else {
       EventType<?> type = EventType.of(event);
       out.unsigned(PackedFormat.OTHER_EVENT_TAG);
@@ -37,23 +52,19 @@ public final class FrameBuilder {
     }
   }
 
-  private void addSpan(Span span) {
-    Integer known = sites.get(span.site());
-    long nestedNs = span.durationNs() - span.selfNs();
-    boolean unusual = nestedNs != 0 || span.incomplete();
+  private void addSpan(Site site, long timeNs, long durationNs, long selfNs, boolean incomplete) {
+    Integer known = sites.get(site);
+    boolean unusual = selfNs != durationNs || incomplete;
     out.unsigned((((known != null ? known : sites.size()) + 1L) << 1) | (unusual ? 1 : 0));
     if (known == null) {
-      sites.put(span.site(), sites.size());
-      PartFields.writeSite(out, span.site());
+      sites.put(site, sites.size());
+      PartFields.writeSite(out, site);
     }
-    out.signed(span.timeNs() - previousEndNs);
-    out.unsigned(span.durationNs());
-    previousEndNs = span.timeNs() + span.durationNs();
+    out.signed(timeNs - previousEndNs);
+    out.unsigned(durationNs);
+    previousEndNs = timeNs + durationNs;
     if (unusual) {
-      out.signed((nestedNs << 1) | (span.incomplete() ? 1 : 0));
-    }
-    if (span instanceof DeepCopy copy) {
-      PartFields.writeTransfer(out, copy.transfer());
+      out.signed(((durationNs - selfNs) << 1) | (incomplete ? 1 : 0));
     }
   }
 

@@ -9,16 +9,18 @@ import java.util.List;
 
 /** Unpacks one frame's payload, a batch at a time. */
 final class FrameDecoder {
-  private static final int BATCH_EVENTS = 2048;
+  private static final int BATCH_EVENTS = 4096;
 
   private final PackedFieldReader in;
   private final ProcessInfo process;
   private final List<Site> sites = new ArrayList<>();
+  private final Batch.Builder batch;
   private long previousEndNs;
 
   FrameDecoder(byte[] payload) {
     in = new PackedFieldReader(payload);
     process = PartFields.readProcess(in);
+    batch = new Batch.Builder(process);
   }
 
   boolean hasMore() {
@@ -26,12 +28,15 @@ final class FrameDecoder {
   }
 
   Batch next() {
-    List<Event> events = new ArrayList<>(BATCH_EVENTS);
-    while (in.hasMore() && events.size() < BATCH_EVENTS) {
+    while (in.hasMore() && batch.size() < BATCH_EVENTS) {
       long tag = in.unsigned();
-      events.add(tag == PackedFormat.OTHER_EVENT_TAG ? readOther() : readSpan(tag));
+      if (tag == PackedFormat.OTHER_EVENT_TAG) {
+        batch.add(readOther());
+      } else {
+        readSpan(tag);
+      }
     }
-    return new Batch(process, events);
+    return batch.build();
   }
 
   private Event readOther() {
@@ -40,7 +45,7 @@ final class FrameDecoder {
     return type.reader().read(in, process, previousEndNs);
   }
 
-  private Event readSpan(long tag) {
+  private void readSpan(long tag) {
     int number = PackedFieldReader.atMost(sites.size(), (tag >>> 1) - 1);
     if (number == sites.size()) {
       sites.add(PartFields.readSite(in, process));
@@ -53,7 +58,11 @@ final class FrameDecoder {
       throw new FormatException("a frame holds a negative duration");
     }
     previousEndNs = timeNs + durationNs;
-    return EventType.completeSpan(
-        in, sites.get(number), timeNs, durationNs, selfNs, (unusual & 1) != 0);
+    Site site = sites.get(number);
+    if (unusual == 0 && site.kind().isKernel()) {
+      batch.addKernel(site, timeNs, durationNs);
+    } else {
+      batch.add(EventType.completeSpan(in, site, timeNs, durationNs, selfNs, (unusual & 1) != 0));
+    }
   }
 }

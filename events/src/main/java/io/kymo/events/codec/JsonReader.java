@@ -50,7 +50,7 @@ public final class JsonReader implements EventReader {
         && next.process().equals(first.process())
         && !(next instanceof ProcessStarted)
         && events.size() < BATCH_EVENTS);
-    return new Batch(first.process(), events);
+    return Batch.of(first.process(), events);
   }
 
   @Override

@@ -55,6 +55,6 @@ public record ProcessSummary(
     if (!cause.isEmpty()) {
       events.add(new ProcessEnded(process(), timing.endNs(), state, cause));
     }
-    return new Batch(process(), events);
+    return Batch.of(process(), events);
   }
 }

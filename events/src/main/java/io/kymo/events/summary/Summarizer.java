@@ -4,7 +4,6 @@ import io.kymo.events.Batch;
 import io.kymo.events.CopyRow;
 import io.kymo.events.Counts;
 import io.kymo.events.Event;
-import io.kymo.events.Kernel;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.Metadata;
 import io.kymo.events.Notice;
@@ -34,11 +33,7 @@ public final class Summarizer {
   private final Map<ProcessInfo, Totals> processes = new HashMap<>();
 
   public synchronized void add(Batch batch) {
-    for (Event event : batch.events()) {
-      if (!(event instanceof Kernel)) {
-        add(event);
-      }
-    }
+    batch.nonKernels().forEach(this::add);
   }
 
   private void add(Event event) {

@@ -75,8 +75,8 @@ public final class Filter implements Processor {
   public Flux<Event> process(Flux<Batch> batches) {
     String text = describe();
     return batches
-        .filter(batch -> !batch.events().isEmpty())
-        .map(batch -> batch.events().get(0))
+        .filter(batch -> batch.size() > 0)
+        .map(Batch::first)
         .ofType(ProcessStarted.class)
         .map(started -> new Notice(started.process(), started.timeNs(), text));
   }

@@ -1,11 +1,11 @@
 package io.kymo.processors.memory;
 
 import io.kymo.events.Allocation;
+import io.kymo.events.Batch;
 import io.kymo.events.CopyRow;
 import io.kymo.events.Deallocation;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.Event;
-import io.kymo.events.Kernel;
 import io.kymo.events.MemoryEvent;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.ProcessInfo;
@@ -35,11 +35,9 @@ final class ProcessMemory implements PerProcess {
   }
 
   @Override
-  public void add(List<Event> events, Consumer<Event> results) {
-    for (int i = 0; i < events.size(); i++) {
-      if (!(events.get(i) instanceof Kernel)) {
-        add(events.get(i), results);
-      }
+  public void add(Batch batch, Consumer<Event> results) {
+    for (Event event : batch.nonKernels()) {
+      add(event, results);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.kymo.processors.timing;
 
+import io.kymo.events.Batch;
 import io.kymo.events.Counts;
 import io.kymo.events.Durations;
 import io.kymo.events.Event;
@@ -41,31 +42,41 @@ final class ProcessTimer implements PerProcess {
   }
 
   @Override
-  public void add(List<Event> events, Consumer<Event> results) {
-    for (int i = addKernels(events, 0); i < events.size(); i = addKernels(events, i + 1)) {
-      addOther(events.get(i), results);
+  public void add(Batch batch, Consumer<Event> results) {
+    List<Event> others = batch.nonKernels();
+    int done = 0;
+    for (int i = 0; i < others.size(); i++) {
+      // Only a tick, which closes the window, needs the kernels before it to have been added.
+      if (others.get(i) instanceof Tick) {
+        done = addKernels(batch, done, batch.kernelsBefore(i));
+      }
+      addOther(others.get(i), results);
     }
+    addKernels(batch, done, batch.kernelCount());
   }
 
-  /**
-   * Takes kernels for as long as they come: a small loop, which the JIT compiles early and once.
-   */
-  private int addKernels(List<Event> events, int from) {
-    int i = from;
-    for (; i < events.size() && events.get(i) instanceof Kernel kernel; i++) {
-      addSpan(kernel);
+  private int addKernels(Batch batch, int from, int to) {
+    for (int i = from; i < to; i++) {
+      Kernel kernel = batch.kernel(i);
+      add(kernel.site(), kernel.durationNs(), kernel.selfNs(), kernel.incomplete());
     }
-    return i;
+    if (to > from) {
+      noteEnd(batch.kernel(to - 1));
+    }
+    return to;
   }
 
-  private void addSpan(Span span) {
-    Tally tally = sites.get(span.site());
+  private void add(Site site, long durationNs, long selfNs, boolean incomplete) {
+    Tally tally = sites.get(site);
     if (tally == null) {
-      tally = newSite(span.site());
+      tally = newSite(site);
     }
-    tally.durations.record(span.durationNs());
-    tally.selfNs += span.selfNs();
-    tally.incomplete += span.incomplete() ? 1 : 0;
+    tally.durations.record(durationNs);
+    tally.selfNs += selfNs;
+    tally.incomplete += incomplete ? 1 : 0;
+  }
+
+  private void noteEnd(Span span) {
     latestNs = Math.max(latestNs, span.timeNs() + span.durationNs());
   }
 
@@ -77,7 +88,8 @@ final class ProcessTimer implements PerProcess {
 
   private void addOther(Event event, Consumer<Event> results) {
     if (event instanceof Span span) {
-      addSpan(span);
+      add(span.site(), span.durationNs(), span.selfNs(), span.incomplete());
+      noteEnd(span);
     } else if (event instanceof Gap gap) {
       dropped += gap.dropped();
     } else if (event instanceof Unmatched) {

@@ -144,7 +144,8 @@ public final class FileSource {
       try (InputFile input = open(file)) {
         for (Batch batch; (batch = input.next()) != null; ) {
           Holding holding = holdings.computeIfAbsent(batch.process().id(), id -> new Holding(file));
-          batch.events().forEach(holding::add);
+          holding.spans += batch.kernelCount();
+          batch.nonKernels().forEach(holding::add);
         }
       } catch (IOException e) {
         throw new UncheckedIOException(e);

@@ -87,7 +87,7 @@ final class InputFile implements Closeable {
    */
   @Nullable Batch next() {
     for (Batch batch; notices == null && (batch = read()) != null; ) {
-      Event first = batch.events().get(0);
+      Event first = batch.first();
       if (first instanceof ProcessStarted && !started.add(batch.process())) {
         repeated.add(batch.process());
       }

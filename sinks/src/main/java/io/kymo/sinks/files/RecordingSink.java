@@ -2,7 +2,6 @@ package io.kymo.sinks.files;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
-import io.kymo.events.Kernel;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.Tick;
@@ -12,6 +11,7 @@ import io.kymo.sinks.Sink;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -44,20 +44,29 @@ public final class RecordingSink implements Sink {
 
     @Override
     public void add(Batch batch) throws IOException {
-      FrameBuilder frame = null;
-      for (Event event : batch.events()) {
-        if (!(event instanceof Kernel) && event instanceof Window) {
-          continue;
+      List<Event> others = batch.nonKernels();
+      int done = 0;
+      for (int i = 0; i <= others.size(); i++) {
+        if (batch.kernelsBefore(i) > done) {
+          frameOf(batch).addKernels(batch, done, batch.kernelsBefore(i));
+          done = batch.kernelsBefore(i);
         }
-        frame = frame != null ? frame : open.computeIfAbsent(batch.process(), FrameBuilder::new);
-        frame.add(event);
-        if (frame.isFull() || event instanceof Tick || event instanceof ProcessEnded) {
+        Event event = i < others.size() ? others.get(i) : null;
+        if (event != null && !(event instanceof Window)) {
+          frameOf(batch).add(event);
+        }
+        FrameBuilder frame = open.get(batch.process());
+        if (frame != null
+            && (frame.isFull() || event instanceof Tick || event instanceof ProcessEnded)) {
           out.write(frame.toFrame());
           out.flush();
           open.remove(batch.process());
-          frame = null;
         }
       }
+    }
+
+    private FrameBuilder frameOf(Batch batch) {
+      return open.computeIfAbsent(batch.process(), FrameBuilder::new);
     }
 
     @Override
