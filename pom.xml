@@ -110,6 +110,9 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
+          <configuration>
+            <forkedProcessTimeoutInSeconds>120</forkedProcessTimeoutInSeconds>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>

@@ -113,6 +113,7 @@ void mailbox_abandon(const struct mailbox *mailbox) {
   if (door < 0) return;
   print_file(inside(mailbox->directory, "log").text);
   if (!mailbox_has_collector(mailbox)) {
+    unlink(inside(mailbox->directory, "knock").text);
     unlink(inside(mailbox->directory, "log").text);
     unlink(inside(mailbox->directory, "lock").text);
     rmdir(mailbox->directory);

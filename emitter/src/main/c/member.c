@@ -172,7 +172,8 @@ void member_leave(struct member *member, enum member_state state, int64_t limit_
     say("no report yet: the collector does not answer. If it recovers, it saves the report under "
         "~/.local/state/kymo.");
   }
-  if (file->dropped && (health != COLLECTOR_WORKING || file->reader != READER_ATTACHED)) {
+  bool silent = clock_now_ns() - (int64_t)file->heartbeat_ns > SILENCE_LIMIT_NS;
+  if (file->dropped && (silent || health != COLLECTOR_WORKING || file->reader != READER_ATTACHED)) {
     say("%" PRIu64 " callbacks of process %d were dropped", (uint64_t)file->dropped, getpid());
   }
 }

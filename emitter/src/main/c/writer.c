@@ -8,7 +8,7 @@
 /* Two anchors this far apart give the counter's rate to a few parts in 100,000. */
 #define CALIBRATION_NS NS_PER_MS
 
-_Thread_local struct writer *this_writer;
+_Thread_local struct writer *this_writer __attribute__((tls_model("initial-exec")));
 
 /* Never freed: a thread that ends leaves its writer to the next. */
 static _Atomic(struct writer *) writers[THREAD_LIMIT];

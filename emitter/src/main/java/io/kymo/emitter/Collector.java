@@ -10,8 +10,6 @@ import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchEvent;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -149,7 +147,7 @@ public final class Collector {
   /** Wakes the watching thread, as a member would. */
   private void nudge() {
     try {
-      Files.setLastModifiedTime(mailbox.directory.resolve("lock"), FileTime.from(Instant.now()));
+      mailbox.knock();
     } catch (IOException e) {
       if (watchingThread != null) {
         watchingThread.interrupt();

@@ -92,6 +92,13 @@ final class Mailbox implements Closeable {
     return lock.tryLock(ALIVE_BYTE, 1, false) != null;
   }
 
+  /** Makes a change that whoever watches the directory sees. */
+  void knock() throws IOException {
+    if (lock.isOpen()) {
+      Files.write(directory.resolve("knock"), new byte[0]);
+    }
+  }
+
   List<Path> rings() throws IOException {
     List<Path> rings = list(directory);
     rings.removeIf(file -> !file.toString().endsWith(RingFile.SUFFIX));
@@ -125,6 +132,7 @@ final class Mailbox implements Closeable {
 
   /** Removes the mailbox, unless a member has yet to take its report. Hold the door for this. */
   void remove() throws IOException {
+    Files.deleteIfExists(directory.resolve("knock"));
     Files.deleteIfExists(directory.resolve("log"));
     Files.deleteIfExists(directory.resolve("lock"));
     try {

@@ -6,9 +6,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -44,7 +43,7 @@ public final class Pipeline {
 
   /** The source's events with the processors' results, for a caller that subscribes itself. */
   public Flux<Batch> process(Flux<Batch> source) {
-    return Flux.defer(() -> process(source, new Stopwatch()));
+    return cancellable(source, input -> process(input, new Stopwatch()));
   }
 
   /**
@@ -54,18 +53,26 @@ public final class Pipeline {
    * @return a message for each output that failed, once all have ended; an error if the source did
    */
   public Mono<List<String>> run(Flux<Batch> source) {
-    return Mono.defer(
+    return cancellable(
+            source,
+            input -> {
+              Stopwatch stopwatch = new Stopwatch();
+              return process(input, stopwatch).publish(shared -> feedOutputs(shared, stopwatch), 1);
+            })
+        .collectList();
+  }
+
+  /**
+   * Cancelling reaches the subscribers one by one, and those left would meanwhile drain a source
+   * that is always ready. So the source falls silent first.
+   */
+  private static <T> Flux<T> cancellable(Flux<Batch> source, Function<Flux<Batch>, Flux<T>> use) {
+    return Flux.defer(
         () -> {
-          Stopwatch stopwatch = new Stopwatch();
-          AtomicReference<@Nullable Throwable> sourceError = new AtomicReference<>();
-          return process(source.doOnError(sourceError::set), stopwatch)
-              .publish(shared -> feedOutputs(shared, stopwatch), 1)
-              .collectList()
-              .flatMap(
-                  failures -> {
-                    Throwable error = sourceError.get();
-                    return error == null ? Mono.just(failures) : Mono.error(error);
-                  });
+          AtomicBoolean cancelled = new AtomicBoolean();
+          Flux<Batch> silence = Flux.defer(() -> cancelled.get() ? Flux.never() : Flux.empty());
+          return use.apply(source.takeWhile(batch -> !cancelled.get()).concatWith(silence))
+              .doOnCancel(() -> cancelled.set(true));
         });
   }
 
@@ -77,9 +84,9 @@ public final class Pipeline {
               .then(Mono.<String>empty())
               .onErrorResume(e -> Mono.just(output.name + " failed: " + describe(e))));
     }
-    // Last, so that every output has subscribed before a source that is ready at once is asked.
-    failures.add(shared.then(Mono.<String>empty()).onErrorComplete());
-    return Flux.merge(Flux.fromIterable(failures), failures.size());
+    // Keeps the source flowing if every output fails, and carries its error if it fails itself.
+    failures.add(shared.then(Mono.<String>empty()));
+    return Flux.fromIterable(failures).flatMapDelayError(failure -> failure, failures.size(), 1);
   }
 
   private Flux<Batch> process(Flux<Batch> source, Stopwatch stopwatch) {
