@@ -27,7 +27,7 @@ final class Options {
   @Option(
       names = "--summary",
       paramLabel = "F.json",
-      description = "Write the totals; a live run checkpoints them every 2 s.")
+      description = "Write the totals; a live run checkpoints them every 3 s.")
   @Nullable Path summary;
 
   @Option(

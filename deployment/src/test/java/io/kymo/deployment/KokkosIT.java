@@ -32,8 +32,10 @@ class KokkosIT {
   }
 
   private String solver(String compiler, String flags) {
-box.write("probe.cpp", flags.isEmpty() ? "" : "#include <mpi.h>");
-assumeTrue(box.shell(compiler + " -E probe.cpp").status() == 0, compiler + " or its headers are not installed");
+    box.write("probe.cpp", flags.isEmpty() ? "" : "#include <mpi.h>");
+    assumeTrue(
+        box.shell(compiler + " -E probe.cpp").status() == 0,
+        compiler + " or its headers are not installed");
     Path program = built.resolve("cg-" + compiler);
     if (!Files.exists(program)) {
       box.shell(

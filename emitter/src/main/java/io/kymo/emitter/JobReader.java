@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a job's rings in turn, on one thread, and sleeps when they are empty. */
 final class JobReader {
-  private static final long BUSY_SLEEP_NS = 50_000_000;
-  private static final long IDLE_SLEEP_NS = 250_000_000;
+  private static final long BUSY_SLEEP_NS = 100_000_000;
+  private static final long IDLE_SLEEP_NS = 500_000_000;
 
   /** How often rings that were empty are looked at again while another keeps the reader busy. */
   private static final long ROUND_NS = 5_000_000;

@@ -6,18 +6,24 @@ import io.kymo.events.ProcessInfo;
 import io.kymo.events.Site;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Unpacks one frame's payload, a batch at a time. */
 final class FrameDecoder {
-  private static final int BATCH_EVENTS = 4096;
+  private static final int BATCH_EVENTS = 16_384;
 
   private final PackedFieldReader in;
   private final ProcessInfo process;
   private final List<Site> sites = new ArrayList<>();
+  private final Map<Site, Site> knownSites;
   private final Batch.Builder batch;
   private long previousEndNs;
 
-  FrameDecoder(byte[] payload) {
+  /**
+   * Takes sites from {@code knownSites} where it can: equal ones compare slower than the same one.
+   */
+  FrameDecoder(byte[] payload, Map<Site, Site> knownSites) {
+    this.knownSites = knownSites;
     in = new PackedFieldReader(payload);
     process = PartFields.readProcess(in);
     batch = new Batch.Builder(process);
@@ -48,7 +54,7 @@ final class FrameDecoder {
   private void readSpan(long tag) {
     int number = PackedFieldReader.atMost(sites.size(), (tag >>> 1) - 1);
     if (number == sites.size()) {
-      sites.add(PartFields.readSite(in, process));
+      sites.add(knownSites.computeIfAbsent(PartFields.readSite(in, process), site -> site));
     }
     long timeNs = previousEndNs + in.signed();
     long durationNs = in.unsigned();

@@ -1,17 +1,23 @@
 package io.kymo.events.codec;
 
 import io.kymo.events.Batch;
+import io.kymo.events.Site;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a sequence of frames. It yields every whole frame, whatever lies between them. */
 public final class PackedReader implements EventReader {
+  private static final int KNOWN_SITES_LIMIT = 100_000;
+
+  private final Map<Site, Site> knownSites = new HashMap<>();
   private final InputStream in;
   private final ByteBuffer header =
       ByteBuffer.allocate(PackedFormat.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
@@ -38,7 +44,10 @@ public final class PackedReader implements EventReader {
         if (payload == null) {
           return null;
         }
-        frame = new FrameDecoder(payload);
+        if (knownSites.size() > KNOWN_SITES_LIMIT) {
+          knownSites.clear();
+        }
+        frame = new FrameDecoder(payload, knownSites);
       }
       return frame.next();
     } catch (IOException e) {

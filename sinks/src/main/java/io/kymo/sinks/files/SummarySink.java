@@ -15,7 +15,7 @@ import reactor.core.publisher.Mono;
 
 /** Writes the summary as JSON. Each version replaces the last in one step. */
 public final class SummarySink implements Sink {
-  private static final Duration CHECKPOINT_PERIOD = Duration.ofSeconds(2);
+  private static final Duration CHECKPOINT_PERIOD = Duration.ofSeconds(3);
 
   private final OutputFile file;
   private final boolean checkpoints;
@@ -30,7 +30,7 @@ public final class SummarySink implements Sink {
     return new SummarySink(path, false);
   }
 
-  /** Also writes every two seconds, on another thread, so that a slow disk holds nothing up. */
+  /** Also writes every three seconds, on another thread, so that a slow disk holds nothing up. */
   public static SummarySink withCheckpoints(Path path) {
     return new SummarySink(path, true);
   }
