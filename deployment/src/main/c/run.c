@@ -4,17 +4,15 @@
  * and signal that it gets, which a JVM cannot. The collector interprets the options. */
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "member.h"
+#include "supervise.h"
 #include "system.h"
 
-enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
+enum { EXIT_USAGE = 2 };
 
 static char library_directory[PATH_MAX];
 
@@ -42,6 +40,13 @@ static void export_options(const struct member *member) {
   unlink(path);
 }
 
+static void forget_outer_options(void) {
+  const char *outer = getenv("KYMO_RUN_OPTIONS");
+  char *names = outer ? strdup(outer) : NULL;
+  for (char *rest = names, *name; (name = strsep(&rest, " "));) unsetenv(name);
+  free(names);
+}
+
 /* Kokkos before 3.7 reads only the second variable; later ones abort if the two differ. */
 static void export_connector(void) {
   static const char *const variables[] = {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"};
@@ -56,47 +61,6 @@ static void export_connector(void) {
   }
 }
 
-static _Noreturn void become(char **command) {
-  execvp(command[0], command);
-  int error = errno;
-  say("cannot run %s: %s", command[0], strerror(error));
-  _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-}
-
-/* Returns the command's exit status. The signals stay blocked afterwards, so that the one that
- * ends a job does not cut off its report. */
-static int supervise(char **command, sigset_t *mask_before) {
-  sigset_t relayed;
-  sigfillset(&relayed);
-  static const int job_control[] = {SIGTSTP, SIGTTIN, SIGTTOU};
-  for (size_t i = 0; i < 3; i++) sigdelset(&relayed, job_control[i]);
-  sigprocmask(SIG_BLOCK, &relayed, mask_before);
-  sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-
-  pid_t wrapper = getpid(), child = fork();
-  if (child <= 0) { /* without a child the command still runs, in this process */
-    if (child == 0) prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be relayed */
-    if (child == 0 && getppid() != wrapper) _exit(EXIT_SIGNAL + SIGKILL);
-    signal(SIGCHLD, on_child);
-    sigprocmask(SIG_SETMASK, mask_before, NULL);
-    become(command);
-  }
-  /* Whoever is at the other end must see when the command closes these. */
-  close(STDIN_FILENO);
-  close(STDOUT_FILENO);
-  for (;;) {
-    siginfo_t received;
-    int status, number = sigwaitinfo(&relayed, &received);
-    if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child) {
-      return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
-    }
-    if (number <= 0 || number == SIGCHLD) continue;
-    /* A terminal sends its keys to the whole group, so the command has those already. */
-    bool typed = received.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-    if (!typed) kill(child, number);
-  }
-}
-
 int main(int count, char **arguments) {
   char **options, **command = count > 0 ? split_command(arguments + 1, &options) : NULL;
   if (!command) {
@@ -104,6 +68,7 @@ int main(int count, char **arguments) {
     return EXIT_USAGE;
   }
   if (!options[0] && getenv("KYMO_RUN_GROUP")) become(command); /* an outer run covers it */
+  forget_outer_options();
   if (!realpath("/proc/self/exe", library_directory)) {
     say("not profiling: cannot find the installation: %s", strerror(errno));
     become(command);
@@ -129,8 +94,7 @@ int main(int count, char **arguments) {
   export_options(&member);
   job_export(&job);
   export_connector();
-  sigset_t mask_before;
-  int status = supervise(command, &mask_before);
+  int status = supervise(command);
   member_leave(&member, MEMBER_EXITED, INT64_MAX);
   return status;
 }

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,7 +24,7 @@ struct line {
 
 static struct tool tool;
 static bool wants_global_fences;
-static _Atomic long emitted, fences, device_busy_until_ns, child_signals;
+static _Atomic long emitted, fences, device_busy_until_ns, child_signals, user_signals;
 static uint64_t ids[SLOTS];
 static uint32_t sections[SLOTS];
 static pthread_t threads[SLOTS];
@@ -88,7 +89,7 @@ static void *run_block(void *line) {
   return NULL;
 }
 
-static void count_child_signal(int signal) { child_signals += signal == SIGCHLD; }
+static void count_signal(int signal) { (signal == SIGCHLD ? &child_signals : &user_signals)[0]++; }
 
 #define IS(command) (strcmp(w[0], command) == 0)
 
@@ -101,6 +102,8 @@ static bool call_timing(char **w, long i) {
     CALL(begin_parallel_for, name(w[1], i), CUDA | 3 << 17 | 5, &id);
     device_busy_until_ns = now_ns() + (long)number(w[2]) * 1000000;
     CALL(end_parallel_for, id);
+  } else if (IS("launch")) {
+    CALL(begin_parallel_for, name(w[1], i), CUDA, &ids[number(w[2])]);
   } else if (IS("for")) {
     CALL(begin_parallel_for, name(w[1], i), 1, &ids[number(w[2])]);
   } else if (IS("reduce")) {
@@ -183,13 +186,17 @@ static bool act(char **w) {
     while (thread_count > 0) pthread_join(threads[--thread_count], NULL);
   } else if (IS("wait")) {
     printf("waited %s\n", wait(NULL) > 0 ? "child" : "none");
+  } else if (IS("raw-fork")) { /* runs no fork handlers */
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) exit(0);
+    int status;
+    if (wait(&status) < 0 || status != 0) fail("the child crashed");
   } else if (IS("close-all")) {
     for (int fd = 3; fd < 1024; fd++) close(fd);
   } else if (IS("exec")) {
     execvp(w[1], w + 1);
   } else if (IS("tell")) {
-    printf("emitted %ld fences %ld global %d sigchld %ld\n", emitted, fences, wants_global_fences,
-           child_signals);
+    printf("emitted %ld fences %ld global %d sigchld %ld signals %ld\n", emitted, fences,
+           wants_global_fences, child_signals, user_signals);
   } else {
     return false;
   }
@@ -238,8 +245,8 @@ int main(int count, char **arguments) {
     end++;
   }
   fclose(script);
-  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = count_child_signal, .sa_flags = SA_RESTART},
-            NULL);
+  signal(SIGCHLD, count_signal);
+  signal(SIGRTMIN, count_signal); /* queued, so two never count as one */
   tool = load_tool();
   run(lines, end, 0);
   return 0;

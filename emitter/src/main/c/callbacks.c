@@ -82,16 +82,16 @@ static inline uint64_t begin(struct writer *writer, const char *text, uint64_t k
   return written ? ++writer->latest_id : ID_DROPPED;
 }
 
-static inline void end(struct writer *writer, uint64_t id) {
+static inline void end(struct writer *writer, uint64_t id, bool unfenced) {
   uint64_t distance = writer->latest_id - id;
   int64_t time_ns;
-  if (__builtin_expect(distance < ARGUMENT_LIMIT, true)) {
+  if (__builtin_expect(distance < ARGUMENT_LIMIT && !unfenced, true)) {
     writer_word(writer, RECORD_END, distance, EXIT, &time_ns);
   } else if (id == ID_DROPPED) {
     writer_drop(writer);
   } else {
-    uint64_t numbers[] = {id};
-    writer_record(writer, RECORD_END_BY_ID, &(struct payload){numbers, 1, NULL, 0}, EXIT, ORDINARY);
+    uint64_t numbers[] = {id, unfenced};
+    writer_record(writer, RECORD_END_BY_ID, &(struct payload){numbers, 2, NULL, 0}, EXIT, ORDINARY);
   }
 }
 
@@ -120,12 +120,9 @@ static inline void begin_kernel(enum kind kind, const char *text, uint32_t devic
 static inline void end_kernel(uint64_t id) {
   struct writer *writer = current_writer();
   if (!writer) return;
-  if (id & ID_ON_HOST) {
-    count_host_kernel(writer, -1);
-  } else if (id & ID_FENCED) {
-    fencing_finish(writer);
-  }
-  end(writer, id & ~(ID_ON_HOST | ID_FENCED));
+  if (id & ID_ON_HOST) count_host_kernel(writer, -1);
+  bool unfenced = (id & (ID_ON_HOST | ID_FENCED)) == ID_FENCED && !fencing_finish(writer);
+  end(writer, id & ~(ID_ON_HOST | ID_FENCED), unfenced);
 }
 
 void kokkosp_begin_parallel_for(const char *name, uint32_t device, uint64_t *id) {
@@ -155,7 +152,7 @@ void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *id) {
 
 void kokkosp_end_fence(uint64_t id) {
   struct writer *writer = current_writer();
-  if (writer && !writer->in_own_fence) end(writer, id);
+  if (writer && !writer->in_own_fence) end(writer, id, false);
 }
 
 /* Regions, sections and marks */
@@ -173,6 +170,7 @@ void kokkosp_push_profile_region(const char *text) {
   if (depth < REGION_DEPTH_LIMIT) {
     writer->regions[depth].name = name;
     writer->regions[depth].start_ns = start_ns;
+    writer->regions[depth].host_kernels = writer->host_kernels;
   }
 }
 
@@ -181,7 +179,11 @@ void kokkosp_pop_profile_region(void) {
   if (!writer) return;
   int64_t time_ns;
   writer_word(writer, RECORD_POP, 0, EXIT, &time_ns);
-  if (writer->region_depth > 0) writer->region_depth--;
+  if (writer->region_depth > 0 && --writer->region_depth < REGION_DEPTH_LIMIT) {
+    /* A host kernel that outlasts its region has thrown, and is no reason to stop fencing. */
+    int64_t thrown = writer->host_kernels - writer->regions[writer->region_depth].host_kernels;
+    if (thrown > 0) count_host_kernel(writer, -thrown);
+  }
 }
 
 void kokkosp_create_profile_section(const char *text, uint32_t *id) {
@@ -259,14 +261,14 @@ void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const
 void kokkosp_end_deep_copy(void) {
   struct writer *writer = current_writer();
   if (!writer) return;
-  if (writer->copy_is_fenced) fencing_finish(writer);
+  bool unfenced = writer->copy_is_fenced && !fencing_finish(writer);
   writer->copy_is_fenced = false;
   int64_t time_ns;
   if (writer->dropped_copies > 0) {
     writer->dropped_copies--;
     writer_drop(writer);
   } else {
-    writer_word(writer, RECORD_END_COPY, 0, EXIT, &time_ns);
+    writer_word(writer, RECORD_END_COPY, unfenced, EXIT, &time_ns);
   }
 }
 

@@ -12,31 +12,32 @@ void fencing_set_interface_version(uint64_t version) {
 
 void fencing_set_fence(void (*fence)(uint32_t device)) { kokkos_fence = fence; }
 
-/* Kokkos announces this fence like any other; the flag keeps it out of the application's. */
-void fencing_finish(struct writer *writer) {
-  if (!kokkos_fence || asynchronous_device == NO_DEVICE || !ring.open) return;
-  writer->in_own_fence = true;
-  kokkos_fence(asynchronous_device);
-  writer->in_own_fence = false;
-}
-
 /* The fence covers every backend and takes each one's lock. During a host kernel it would wait
  * for that kernel, which may itself be waiting for the caller. */
-static enum timing fence_if_safe(struct writer *writer) {
-  if (!kokkos_fence || ring.member.file->timing == POLICY_LAUNCH || writers_are_in_host_kernel()) {
-    return TIMING_LAUNCH;
-  }
-  fencing_finish(writer);
-  return TIMING_FENCED;
+static bool fence_if_safe(struct writer *writer) {
+  if (!kokkos_fence || asynchronous_device == NO_DEVICE || !ring.open ||
+      writers_are_in_host_kernel())
+    return false;
+  writer->in_own_fence = true; /* Kokkos announces it like one of the application's */
+  kokkos_fence(asynchronous_device);
+  writer->in_own_fence = false;
+  return true;
 }
+
+static enum timing prepare(struct writer *writer) {
+  return ring.member.file->timing != POLICY_LAUNCH && fence_if_safe(writer) ? TIMING_FENCED
+                                                                            : TIMING_LAUNCH;
+}
+
+bool fencing_finish(struct writer *writer) { return kokkos_always_fences || fence_if_safe(writer); }
 
 enum timing fencing_prepare_kernel(struct writer *writer, uint32_t device) {
   if (asynchronous_device != device) asynchronous_device = device;
-  return kokkos_always_fences ? TIMING_FENCED : fence_if_safe(writer);
+  return kokkos_always_fences ? TIMING_FENCED : prepare(writer);
 }
 
 /* A copy names no device, so it is fenced only once a kernel has shown that there is one. */
 enum timing fencing_prepare_copy(struct writer *writer, bool between_host_spaces) {
   if (between_host_spaces) return TIMING_HOST;
-  return asynchronous_device == NO_DEVICE ? TIMING_LAUNCH : fence_if_safe(writer);
+  return asynchronous_device == NO_DEVICE ? TIMING_LAUNCH : prepare(writer);
 }

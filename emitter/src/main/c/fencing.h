@@ -23,4 +23,5 @@ void fencing_set_fence(void (*fence)(uint32_t device));
 enum timing fencing_prepare_kernel(struct writer *writer, uint32_t device);
 enum timing fencing_prepare_copy(struct writer *writer, bool between_host_spaces);
 
-void fencing_finish(struct writer *writer);
+/* False if fencing has become unsafe meanwhile, so that only the launch was timed. */
+bool fencing_finish(struct writer *writer);

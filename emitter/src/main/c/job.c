@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,13 @@ static long slurm_tasks_here(void) {
   return UNKNOWN;
 }
 
+/* A command in the shell of `srun --pty` has a terminal, and a process group of its own. */
+static bool is_typed_into_slurm_shell(void) {
+  int terminal = getenv("SLURM_PTY_PORT") ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : -1;
+  if (terminal >= 0) close(terminal);
+  return terminal >= 0 && getpgrp() != getsid(0);
+}
+
 /* The innermost launcher decides, and Slurm is outermost. A batch script or an interactive shell
  * has Slurm's variables too, but no ordinary step. Returns whether a launcher started this. */
 static bool read_ranks(struct job *job) {
@@ -56,7 +64,7 @@ static bool read_ranks(struct job *job) {
   job->ranks_here = first_number(ANY_OF("OMPI_COMM_WORLD_LOCAL_SIZE", "MV2_COMM_WORLD_LOCAL_SIZE",
                                         "MPI_LOCALNRANKS", "PMI_LOCAL_SIZE", "PALS_LOCAL_SIZE"));
   job->nodes = first_number(ANY_OF("FLUX_JOB_NNODES"));
-  bool in_step = first_number(ANY_OF("SLURM_STEP_ID")) != UNKNOWN;
+  bool in_step = first_number(ANY_OF("SLURM_STEP_ID")) != UNKNOWN && !is_typed_into_slurm_shell();
   bool launched = in_step || job->rank != UNKNOWN;
   if (job->rank == UNKNOWN) job->rank = first_number(ANY_OF("SLURM_PROCID"));
   if (in_step && job->ranks == UNKNOWN) {

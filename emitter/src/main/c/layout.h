@@ -34,8 +34,9 @@ struct ring_file {
   shared_word end_ns;
   shared_word dropped; /* callbacks */
   shared_word blocked_ns;
-  shared_word gone;                   /* no longer waits for a report */
-  _Alignas(1024) char identity[3072]; /* key=value strings, then an empty one */
+  shared_word gone;                     /* no longer waits for a report */
+  _Alignas(512) shared_word in_gap[64]; /* a bit per thread, from a drop until its next CLOCK */
+  _Alignas(1024) char identity[3072];   /* key=value strings, then an empty one */
 
   shared_word read_position; /* its release hands the words before it back to the writers */
   shared_word consumed;      /* callbacks before read_position */
@@ -77,12 +78,12 @@ enum record_type {
   RECORD_PUSH,      /* name */
   RECORD_POP,
   RECORD_CREATE_SECTION,
-  RECORD_END_COPY,
+  RECORD_END_COPY,        /* 1 if its closing fence was left out */
   RECORD_PADDING = 8,     /* up to the end of the ring */
   RECORD_PENDING,         /* claimed and still being written */
   RECORD_NAME,            /* name number, name key, text */
   RECORD_CLOCK,           /* ns, latest id, enum clock_flags, depth, (name, start ns) per region */
-  RECORD_END_BY_ID,       /* id */
+  RECORD_END_BY_ID,       /* id, 1 if its closing fence was left out */
   RECORD_START_SECTION,   /* section id, name or NO_NAME */
   RECORD_STOP_SECTION,    /* likewise */
   RECORD_DESTROY_SECTION, /* likewise */

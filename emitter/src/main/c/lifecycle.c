@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* With the polling around it, this stays under the promised 10 s. */
 #define REPORT_PATIENCE_NS (9500 * NS_PER_MS)
@@ -12,6 +13,7 @@
 enum phase { DETACHED, ATTACHING, ATTACHED, ENDED };
 
 static _Atomic enum phase phase;
+static pid_t attached_pid; /* tells a child that was made without running the fork handlers */
 
 /* The parent's ring is not mapped in the child, which gets its own if it makes a callback. */
 static void after_fork(void) {
@@ -31,12 +33,12 @@ static const char *library_directory(void) {
 
 static bool attach(void) {
   static struct job job; /* a forked child stays in its parent's job */
-  static bool forked;
-  if (forked) {
+  static bool attached_before;
+  attached_pid = getpid();
+  if (attached_before) {
     names_forget_sent();
     return member_join(&ring.member, &job, true);
   }
-  forked = true;
   pthread_atfork(NULL, NULL, after_fork);
   clock_choose_source();
   struct anchor before = clock_anchor();
@@ -44,6 +46,7 @@ static bool attach(void) {
   ring.member.mailbox.library_directory = library_directory();
   bool joined = member_join(&ring.member, &job, true);
   writers_start(before);
+  attached_before = true;
   return joined;
 }
 
@@ -65,7 +68,7 @@ struct writer *lifecycle_admit_thread(void) {
 /* The ring stays mapped, since other threads may be in the middle of a callback. */
 void lifecycle_end(enum member_state state) {
   enum phase expected = ATTACHED;
-  if (!atomic_compare_exchange_strong(&phase, &expected, ENDED)) return;
+  if (getpid() != attached_pid || !atomic_compare_exchange_strong(&phase, &expected, ENDED)) return;
   int application_errno = errno;
   ring.open = false;
   ring.limit = 0;

@@ -13,7 +13,7 @@
 #include "detach.h"
 #include "system.h"
 
-enum { ALIVE_BYTE, DOOR_BYTE };
+enum { ALIVE_BYTE, DOOR_BYTE, STANDING_BYTE };
 #define DOOR_PATIENCE_NS (5000 * NS_PER_MS)
 
 struct path {
@@ -28,7 +28,7 @@ static struct path inside(const char *directory, const char *name) {
 
 /* The explicit mode overrides the application's umask. */
 static bool make_directory(const char *path) {
-  return mkdir(path, 0700) == 0 ? chmod(path, 0700) == 0 : errno == EEXIST;
+  return mkdir(path, 0700) == 0 ? chmod(path, 0700) == 0 || errno == ENOENT : errno == EEXIST;
 }
 
 bool mailbox_make_root(char root[PATH_BYTES]) {
@@ -58,14 +58,14 @@ void mailbox_choose(struct mailbox *mailbox, const char *root, const struct job 
   if (job->has_options || mailbox_has_collector(mailbox)) return;
   struct mailbox standing = *mailbox;
   format_into(standing.directory, PATH_BYTES, "%s/standing", root);
-  if (mailbox_has_collector(&standing)) *mailbox = standing;
+  if (byte_is_locked(inside(standing.directory, "lock").text, STANDING_BYTE)) *mailbox = standing;
 }
 
 /* Returns a descriptor that holds the door's lock, or -1. A collector that leaves removes the
  * lock file and the directory, so both are made again until the lock is on a file that exists. */
 static int hold_door(const struct mailbox *mailbox) {
   for (int64_t end = clock_now_ns() + DOOR_PATIENCE_NS; clock_now_ns() < end;) {
-    if (!make_directory(mailbox->directory) && errno != ENOENT) return -1;
+    if (!make_directory(mailbox->directory)) return -1;
     int fd = open(inside(mailbox->directory, "lock").text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 && errno != ENOENT) return -1;
     struct stat status;

@@ -1,8 +1,9 @@
 /* The directory in shared memory where a collector finds its members' files. Mailbox.java is the
  * other side.
  *
- * Its file "lock" has two locked bytes: one held for the collector's whole life, and one held
- * while a member enters or the collector leaves, so that no member is left without a collector. */
+ * Its file "lock" has three locked bytes: one held for the collector's whole life; one held while a
+ * member enters or the collector leaves, so that no member is left without a collector; and one
+ * held by a standing collector, but not by the successor that ends a dead one's jobs. */
 #pragma once
 
 #include <stdbool.h>

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,11 +19,14 @@
 #define FULL_RING_BYTES ((size_t)16 << 20)
 #define SMALL_RING_BYTES ((size_t)4 << 20) /* still holds the largest record */
 
+#define HEADROOM_BYTES ((size_t)1 << 20)
+
 /* Lets a collector that was suspended together with the job catch up before it is judged. */
 #define GRACE_NS (300 * NS_PER_MS)
 
-/* Every page is reserved now: touching a hole in a full tmpfs would raise SIGBUS later. */
-static struct ring_file *map_new_file(const char *path, size_t bytes) {
+/* Every page is reserved now: touching a hole in a full tmpfs would raise SIGBUS later. The
+ * headroom is left for MPI, other ranks and the report. */
+static struct ring_file *map_new_file(const char *path, size_t bytes, size_t headroom_bytes) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes) {
     errno = EFBIG; /* trying would raise SIGXFSZ */
@@ -33,6 +37,10 @@ static struct ring_file *map_new_file(const char *path, size_t bytes) {
   void *file = MAP_FAILED;
   if (fchmod(fd, 0600) == 0 && lock_byte(fd, 0)) {
     while ((errno = posix_fallocate(fd, 0, (off_t)bytes)) == EINTR) continue;
+    struct statvfs disk;
+    if (errno == 0 && fstatvfs(fd, &disk) == 0 && disk.f_blocks > 0 &&
+        disk.f_bavail * disk.f_frsize < headroom_bytes)
+      errno = ENOSPC;
     if (errno == 0) {
       file = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
     }
@@ -93,8 +101,9 @@ bool member_join(struct member *member, const struct job *job, bool with_ring) {
   format_into(draft, sizeof draft, "%s/%s.draft", root, id);
 
   size_t bytes = with_ring ? FULL_RING_BYTES : WRAPPER_BYTES;
-  struct ring_file *file = map_new_file(draft, bytes);
-  if (!file && with_ring && (file = map_new_file(draft, bytes = SMALL_RING_BYTES))) {
+  struct ring_file *file = map_new_file(draft, bytes, with_ring ? FULL_RING_BYTES : HEADROOM_BYTES);
+  if (!file && with_ring &&
+      (file = map_new_file(draft, bytes = SMALL_RING_BYTES, HEADROOM_BYTES))) {
     say("little room in shared memory (%s): using a ring of 4 MiB, not 16", root);
   }
   if (!file) {
@@ -144,6 +153,21 @@ void member_withdraw(struct member *member) {
   mailbox_abandon(&member->mailbox);
 }
 
+/* The callbacks that were written after the collector had stopped reading. */
+static uint64_t count_unread(const struct ring_file *file) {
+  uint64_t count = 0;
+  for (uint64_t at = file->read_position, end = file->write_position; at < end;) {
+    if ((uint32_t)at >= file->capacity_words) {
+      at = ((at >> 32) + 1) << 32;
+      continue;
+    }
+    uint64_t header = file->words[(uint32_t)at], type = header >> TYPE_SHIFT & 31;
+    count += type != RECORD_PADDING && type != RECORD_NAME && type != RECORD_CLOCK;
+    at += 1 + (type >= RECORD_PADDING ? (header >> ARGUMENT_SHIFT) % ARGUMENT_LIMIT : 0);
+  }
+  return count;
+}
+
 void member_leave(struct member *member, enum member_state state, int64_t limit_ns) {
   struct ring_file *file = member->file;
   int64_t end_ns = clock_now_ns();
@@ -165,7 +189,9 @@ void member_leave(struct member *member, enum member_state state, int64_t limit_
   member_letter(member, "report", report);
   if (!member->quiet) print_file(report);
   if (unlink(report) == 0) rmdir(member->mailbox.directory);
-  if (health == COLLECTOR_DEAD) {
+  if (health == COLLECTOR_DEAD && access(member->path, F_OK) != 0) {
+    say("no report here: %s was removed. Look under ~/.local/state/kymo.", member->path);
+  } else if (health == COLLECTOR_DEAD) {
     say("no report: the collector does not start");
     member_withdraw(member);
   } else if (health == COLLECTOR_SILENT) {
@@ -173,7 +199,8 @@ void member_leave(struct member *member, enum member_state state, int64_t limit_
         "~/.local/state/kymo.");
   }
   bool silent = clock_now_ns() - (int64_t)file->heartbeat_ns > SILENCE_LIMIT_NS;
-  if (file->dropped && (silent || health != COLLECTOR_WORKING || file->reader != READER_ATTACHED)) {
-    say("%" PRIu64 " callbacks of process %d were dropped", (uint64_t)file->dropped, getpid());
+  uint64_t dropped = file->dropped + (file->reader == READER_CLOSED ? count_unread(file) : 0);
+  if (dropped && (silent || health != COLLECTOR_WORKING || file->reader != READER_ATTACHED)) {
+    say("%" PRIu64 " callbacks of process %d were dropped", dropped, getpid());
   }
 }

@@ -71,8 +71,19 @@ bool writers_are_in_host_kernel(void) {
   return open > 0;
 }
 
+static void set_in_gap(const struct writer *writer, bool in_gap) {
+  uint64_t thread = writer->thread_bits >> THREAD_SHIFT, bit = UINT64_C(1) << thread % 64;
+  if (in_gap) {
+    ring.member.file->in_gap[thread / 64] |= bit;
+  } else {
+    ring.member.file->in_gap[thread / 64] &= ~bit;
+  }
+}
+
 bool writer_drop(struct writer *writer) {
-  if (ring.open) ring.member.file->dropped++;
+  if (!ring.open) return false;
+  ring.member.file->dropped++;
+  if (!(writer->news & CLOCK_AFTER_GAP)) set_in_gap(writer, true);
   writer->news |= CLOCK_AFTER_GAP;
   writer->window_ticks = 0;
   return false;
@@ -106,6 +117,7 @@ static bool write_clock(struct writer *writer, enum urgency urgency) {
   }
   struct payload payload = {numbers, LENGTH_OF(numbers), NULL, 0};
   if (!ring_write(RECORD_CLOCK, writer->thread_bits, &payload, urgency)) return false;
+  if (writer->news & CLOCK_AFTER_GAP) set_in_gap(writer, false);
   writer->anchor = now;
   writer->window_ticks = ((uint64_t)WINDOW_NS << 32) / writer->scale;
   writer->news = 0;

@@ -29,6 +29,7 @@ struct writer {
   struct {
     struct name *name;
     int64_t start_ns;
+    int64_t host_kernels;
   } regions[REGION_DEPTH_LIMIT];
 };
 
@@ -46,7 +47,7 @@ void writers_after_fork(void);
 
 bool writers_are_in_host_kernel(void);
 
-/* An entry is timed after any wait for room and an exit before it, so that no wait is counted
+/* An entry is timed after any wait for room and an exit before it, so that neither wait is counted
  * as the kernel's time. */
 enum moment { ENTRY, EXIT };
 

@@ -1,12 +1,17 @@
 package io.kymo.deployment;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kymo.emitter.Job;
 import io.kymo.sinks.files.OutputFile;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Names one job's files on one node, so that no node, job or step overwrites another's. */
 final class JobFiles {
@@ -22,7 +27,7 @@ final class JobFiles {
     Outputs base = standing ? asked.tagged(safe(job.name())) : asked;
     boolean keepEarlier = standing;
     String command = "";
-    if (job.spansNodes()) {
+    if (job.spansNodes() && !job.isAbandoned()) {
       if (base.mergeable() == null) {
         base = base.withSummary(defaultSummary(job));
         keepEarlier = true;
@@ -31,7 +36,9 @@ final class JobFiles {
           "kymo report " + Messages.shellPattern(String.valueOf(base.tagged("*").mergeable()));
       base = base.tagged(safe(job.host()));
     }
-    outputs = claim(base, job.sequel(), keepEarlier);
+    Predicate<Path> mustKeep =
+        keepEarlier ? Files::exists : file -> !job.isWrapped() && isOfJob(file, job);
+    outputs = claim(base, job.sequel(), mustKeep);
     mergeCommand = command;
   }
 
@@ -46,13 +53,21 @@ final class JobFiles {
     return folder.resolve("summary.json"); // its sink reports the failure
   }
 
-  private static Outputs claim(Outputs base, int firstNumber, boolean keepEarlier) {
+  /** As when each rank runs two programs in turn. All files but CSV name their job at the start. */
+  private static boolean isOfJob(Path file, Job job) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new String(in.readNBytes(512), UTF_8).contains(job.name());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private static Outputs claim(Outputs base, int firstNumber, Predicate<Path> mustKeep) {
     synchronized (CLAIMED) {
       for (int number = firstNumber; ; number++) {
         Outputs numbered = number == 1 ? base : base.tagged(Integer.toString(number));
         List<Path> files = numbered.paths().stream().filter(p -> !OutputFile.isStream(p)).toList();
-        if (files.stream()
-            .noneMatch(p -> CLAIMED.contains(p) || (keepEarlier && Files.exists(p)))) {
+        if (files.stream().noneMatch(p -> CLAIMED.contains(p) || mustKeep.test(p))) {
           CLAIMED.addAll(files);
           return numbered;
         }

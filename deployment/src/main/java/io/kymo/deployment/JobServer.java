@@ -86,21 +86,20 @@ final class JobServer {
             configurationError == null
                 ? List.of()
                 : List.of("The KYMO_* options were ignored: " + configurationError));
-    // Files are named once the first process has shown whether the job spans nodes.
+    // Files are opened once there is a process: it shows whether the job spans nodes, and a run
+    // without one leaves earlier files alone.
     return job.batches(terms)
-        .switchOnFirst((first, batches) -> report(job, batches))
+        .switchOnFirst(
+            (first, batches) ->
+                first.isOnComplete()
+                    ? Mono.just(job.printsReport() ? Messages.NOBODY_ATTACHED : "")
+                    : report(job, batches))
         .single()
         .onErrorResume(e -> Mono.just(Messages.lines(List.of("the collector failed: " + e))))
         .flatMap(text -> attempt(job, () -> deliver(job, text)));
   }
 
   private Mono<String> report(Job job, Flux<Batch> batches) {
-    if (job.isAbandoned()) {
-      StringBuilder report = new StringBuilder();
-      return Wiring.pipeline(options, List.of(), new ConsoleSink(report::append, ""))
-          .run(batches)
-          .map(failures -> report.toString());
-    }
     JobFiles files = new JobFiles(options.outputs(), job, standing);
     StringBuilder report = new StringBuilder();
     ConsoleSink console = new ConsoleSink(report::append, files.mergeCommand);
@@ -114,10 +113,8 @@ final class JobServer {
     if (standing) {
       System.err.print(report);
     }
-    if (!job.printsReport()) {
+    if (!job.printsReport() && !job.isAbandoned()) {
       return "";
-    } else if (report.isEmpty()) {
-      return Messages.NOBODY_ATTACHED;
     }
     List<Path> written = files.outputs.paths();
     return written.isEmpty()
@@ -131,9 +128,13 @@ final class JobServer {
   }
 
   private void deliver(Job job, String text) throws IOException {
-    boolean printed = job.finish(text);
-    if (!printed && !text.isEmpty() && !text.equals(Messages.NOBODY_ATTACHED)) {
-      SavedReports.save(job, text);
+    boolean printed = false;
+    try {
+      printed = job.finish(text);
+    } finally {
+      if (!printed && !text.isEmpty() && !text.equals(Messages.NOBODY_ATTACHED)) {
+        SavedReports.save(job, text);
+      }
     }
   }
 

@@ -123,6 +123,8 @@ final class Options {
         options.environment.put(variable(option), text);
       }
     }
+    // A `kymo run` inside this one, with options of its own, must not write the same files.
+    options.environment.put("KYMO_RUN_OPTIONS", String.join(" ", options.environment.keySet()));
     return options;
   }
 

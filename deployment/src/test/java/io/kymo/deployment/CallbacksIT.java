@@ -160,6 +160,22 @@ class CallbacksIT {
   }
 
   @Test
+  void aHostKernelThatStartsMeanwhileCancelsTheClosingFence() {
+    Sandbox.Outcome run =
+        box.profile("init; launch k 0; thread; for host 1; done; join; end 0; tell; finalize");
+
+    assertThat(run.told("fences")).isEqualTo(1);
+    assertThat(text(box.totals().kernel("k"), "timing")).isEqualTo("launch");
+  }
+
+  @Test
+  void fencingResumesAfterAHostKernelHasThrown() {
+    box.profile("init; push r; for thrower 0; pop; gpu k 1; finalize");
+
+    assertThat(text(box.totals().kernel("k"), "timing")).isEqualTo("fenced");
+  }
+
+  @Test
   void helpGoesToStderrWithNoReport() {
     Sandbox.Outcome run =
         box.shell("KOKKOS_TOOLS_LIBS=$CONNECTOR " + box.app("init; help app; finalize"))

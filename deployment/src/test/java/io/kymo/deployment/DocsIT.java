@@ -1,10 +1,11 @@
 package io.kymo.deployment;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DocsIT {
@@ -15,7 +16,10 @@ class DocsIT {
     String page = Files.readString(Path.of("../docs/java.md"));
     box.write("Example.java", page.replaceAll("(?s).*```java(.*?)```.*", "$1"));
 
-    assertThat(box.shell("$JAVA_HOME/bin/java -cp " + Sandbox.HOME + "/lib/kymo.jar Example.java").succeeded().out())
+    assertThat(
+            box.shell("$JAVA_HOME/bin/java -cp " + Sandbox.HOME + "/lib/kymo.jar Example.java")
+                .succeeded()
+                .out())
         .contains("! nap is slow", "for   nap", "2 callbacks received");
   }
 }

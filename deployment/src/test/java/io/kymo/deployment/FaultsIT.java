@@ -77,6 +77,35 @@ class FaultsIT {
   }
 
   @Test
+  void workThatEndedInALastGapIsNotCalledUnfinished() {
+    Sandbox.Running running =
+        startPaused("--overflow drop", "push solve", FLOOD + "pop; touch flooded; await resume");
+    box.signalCollectors("STOP");
+    box.write("go", "");
+    box.awaitFile("flooded");
+    box.signalCollectors("CONT");
+    box.write("resume", "");
+
+    assertThat(running.finish().succeeded().err()).contains("were dropped");
+    assertThat(box.totals().open()).isEmpty();
+  }
+
+  @Test
+  void ranksLeaveRoomInASmallSharedMemory() {
+    assumeTrue(
+        box.shell("unshare -rm true").status() == 0, "mounting a tmpfs needs user namespaces");
+    String app = box.app("init; kernel k; sleep 500; finalize");
+    Sandbox.Outcome run =
+        box.shell(
+                "unshare -rm sh -c 'mount -t tmpfs -o size=64m none $KYMO_SHM && kymo run -- sh -c \"for i in 1 2 3 4 5; do "
+                    + app.replace("\"", "")
+                    + " & sleep 0.05; done; wait\"'")
+            .succeeded();
+
+    assertThat(run.err()).contains("using a ring of 4 MiB", "5 processes", "10 callbacks received");
+  }
+
+  @Test
   void aStoppedCollectorIsWaitedForOnce() {
     Sandbox.Running running =
         startPaused("", "kernel k", FLOOD + FLOOD + "touch flooded; await resume");
@@ -166,7 +195,8 @@ class FaultsIT {
 
     assertThat(box.totals().state()).isEqualTo("running");
     assertThat(box.totals().counts()).isEqualTo(Map.of("k", 1L));
-    assertThat(run.err()).contains("ran on after its collector was stopped", "were dropped");
+    assertThat(run.err())
+        .contains("ran on after its collector was stopped", "kymo: 4000000 callbacks of process");
   }
 
   @Test

@@ -179,6 +179,7 @@ class HostileInputIT {
     "kernel k; init; init; finalize, finished",
     "init; close-all; sleep 300; kernel k; finalize, finished",
     "init; fork; done; wait; kernel k; finalize, finished",
+    "init; raw-fork; kernel k; finalize, finished",
     "init; kernel k; exec true, aborted"
   })
   void anOddLifeCycleStillReports(String script, String state) {

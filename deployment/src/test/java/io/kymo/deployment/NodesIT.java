@@ -80,6 +80,14 @@ class NodesIT {
   }
 
   @Test
+  void aRanksSecondProgramKeepsTheFirstOnesFiles() {
+    launch(
+        "export HOSTS=n1 NODES=1 KYMO_SUMMARY=s.json KOKKOS_TOOLS_LIBS=$CONNECTOR; bash srun APP; bash srun APP; kymo report s.json s.2.json --summary all");
+
+    assertThat(box.totals("all").counts()).isEqualTo(Map.of("k", 400L));
+  }
+
+  @Test
   void aProcessInSeveralFilesCountsOnce() {
     launch(
         "mkdir out; bash srun kymo run --summary out/s.json --record out/r.kymo --events out/e.jsonl -- APP");

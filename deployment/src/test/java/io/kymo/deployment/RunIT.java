@@ -41,6 +41,55 @@ class RunIT {
   }
 
   @Test
+  void aSignalToTheWholeGroupArrivesOnce() {
+    Sandbox.Running run =
+        box.start("exec setsid kymo run " + box.app("touch ready; await go; tell"));
+    box.awaitFile("ready");
+    box.shell("sleep 0.2; kill -RTMIN -- -" + run.process().pid() + "; sleep 0.5; touch go")
+        .succeeded();
+
+    assertThat(run.finish().succeeded().told("signals")).isEqualTo(1);
+  }
+
+  @Test
+  void aSignalEndsTheWaitForAReportThatIsStuck() {
+    Sandbox.Running run =
+        box.start(
+            "mkfifo unread; exec kymo run --csv unread -- "
+                + box.app(ONE_KERNEL + "; touch done; exit 5"));
+    box.awaitFile("done");
+    Sandbox.await("the command's end", () -> run.process().children().findAny().isEmpty());
+    run.process().toHandle().destroy();
+
+    assertThat(run.finish()).isEqualTo(new Sandbox.Outcome(5, "", ""));
+  }
+
+  @Test
+  void aRunWithNoProcessLeavesEarlierFiles() {
+    box.shell("echo earlier | tee r > s; kymo run --record r --summary s -- ./typo");
+
+    assertThat(box.read("r") + box.read("s")).isEqualTo("earlier\nearlier\n");
+  }
+
+  @Test
+  void anInnerRunWithOptionsLeavesTheOuterOnesFiles() {
+    String app = box.app(ONE_KERNEL);
+    box.shell(
+            "kymo run --record r.kymo -- sh -c '"
+                + app
+                + "; kymo run --csv c -- "
+                + app
+                + "; "
+                + app
+                + "'")
+        .succeeded();
+
+    assertThat(box.shell("kymo report r.kymo").succeeded().out())
+        .contains("2 processes")
+        .doesNotContain("!");
+  }
+
+  @Test
   void ignoredAndBlockedSignalsAreAsWithoutKymo() {
     String probe = "grep -E 'Sig(Ign|Blk)' /proc/self/status";
 

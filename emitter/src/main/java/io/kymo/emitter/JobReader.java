@@ -66,8 +66,8 @@ final class JobReader {
   private void startRound(long nowNs) throws IOException {
     roundNs = nowNs;
     for (Member member; (member = job.nextArrival()) != null; ) {
-      member.attach(terms, timeline);
       roster.add(member);
+      member.attach(terms, timeline);
     }
     boolean probe = nowNs - probedNs >= PROBE_PERIOD_NS;
     for (Member member : roster.members) {

@@ -2,6 +2,7 @@ package io.kymo.emitter;
 
 import io.kymo.events.Kind;
 import io.kymo.events.Site;
+import io.kymo.events.Timing;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,22 @@ final class Lane {
     System.arraycopy(frames, index + 1, frames, index, depth - index - 1);
     frames[--depth] = null;
     return frame;
+  }
+
+  /** For work that was to be fenced at its end, and was not. Does nothing for index -1. */
+  void demoteToLaunch(int index) {
+    if (index >= 0) {
+      Site site = frames[index].site;
+      frames[index].site =
+          new Site(
+              site.process(),
+              thread,
+              site.kind(),
+              site.name(),
+              site.regions(),
+              site.device(),
+              Timing.LAUNCH);
+    }
   }
 
   /** The index of the innermost frame of this kind, or -1. */

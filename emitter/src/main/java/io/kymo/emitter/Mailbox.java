@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 
 /** The directory in shared memory where one collector finds its members; see mailbox.h. */
 final class Mailbox implements Closeable {
@@ -25,6 +26,7 @@ final class Mailbox implements Closeable {
 
   private static final int ALIVE_BYTE = 0;
   private static final int DOOR_BYTE = 1;
+  private static final int STANDING_BYTE = 2;
   private static final String SEQUELS_SUFFIX = ".sequels";
 
   final Path directory;
@@ -42,7 +44,10 @@ final class Mailbox implements Closeable {
             StandardOpenOption.WRITE);
   }
 
-  /** Makes the standing collector's mailbox, and takes it. */
+  /**
+   * Makes the standing collector's mailbox, and takes it. If a dead one's jobs have a successor
+   * there, waits until they end.
+   */
   static Mailbox takeStanding(Path sharedMemory) throws IOException {
     Object user = Files.getAttribute(Path.of("/proc/self"), "unix:uid");
     Path root = makePrivate(sharedMemory.resolve("kymo-" + user), user);
@@ -51,12 +56,15 @@ final class Mailbox implements Closeable {
       FileLock door = mailbox.holdDoor();
       if (!Files.exists(mailbox.directory.resolve("lock"))) {
         mailbox.close(); // its last collector left just now
+      } else if (mailbox.lock.tryLock(STANDING_BYTE, 1, false) == null) {
+        mailbox.close();
+        throw new IOException("a collector is already running for this user on this node");
       } else if (mailbox.tryTake()) {
         door.release();
         return mailbox;
       } else {
         mailbox.close();
-        throw new IOException("a collector is already running for this user on this node");
+        LockSupport.parkNanos(200_000_000);
       }
     }
   }

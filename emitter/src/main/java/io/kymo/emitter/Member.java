@@ -130,8 +130,11 @@ final class Member {
     return alive && file.get(Field.GONE) == 0 && (!left || file.get(Field.DISMISSED) == 0);
   }
 
+  /** Withheld while the reader cannot advance, so that the writers stop waiting for it. */
   void heartbeat(long timeNs) {
-    file.set(Field.HEARTBEAT_NS, timeNs);
+    if (reader == null || !reader.isStuck()) {
+      file.set(Field.HEARTBEAT_NS, timeNs);
+    }
   }
 
   void setSleeping() {
@@ -150,8 +153,12 @@ final class Member {
   /** Leaves a file that the member takes by name; it appears whole or not at all. */
   void sendLetter(String kind, String text) throws IOException {
     Path draft = letter("draft");
-    Files.write(draft, text.getBytes(UTF_8));
-    Files.move(draft, letter(kind), StandardCopyOption.ATOMIC_MOVE);
+    try {
+      Files.write(draft, text.getBytes(UTF_8));
+      Files.move(draft, letter(kind), StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
   }
 
   private Path letter(String kind) {

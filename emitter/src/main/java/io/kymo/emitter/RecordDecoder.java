@@ -4,11 +4,13 @@ import io.kymo.events.Allocation;
 import io.kymo.events.Deallocation;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.DualViewUse;
+import io.kymo.events.Kind;
 import io.kymo.events.Mark;
 import io.kymo.events.Metadata;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.Tick;
 import io.kymo.events.Timing;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns committed records into calls of the {@link Pairer}. */
@@ -92,7 +94,12 @@ final class RecordDecoder {
       case Records.END -> pairer.end(lane, lane.latestId - argument);
       case Records.PUSH -> pairer.push(lane, names.region(argument));
       case Records.POP -> pairer.pop(lane);
-      case Records.END_COPY -> pairer.endCopy(lane);
+      case Records.END_COPY -> {
+        if (argument != 0) {
+          lane.demoteToLaunch(lane.innermost(Kind.COPY));
+        }
+        pairer.endCopy(lane);
+      }
       case Records.CREATE_SECTION -> {} // only counted: a start names its section again
       default -> throw unknown(type);
     }
@@ -112,6 +119,15 @@ final class RecordDecoder {
       Lane lane = enter(header);
       if (lane != null) {
         decodeCallback(type, lane, payload);
+      }
+    }
+  }
+
+  /** What these threads had open is unknown, since the ring ends in a gap of theirs. */
+  void forgetOpenWork(IntPredicate inGap) {
+    for (Lane lane : lanes) {
+      if (lane != null && inGap.test(lane.thread)) {
+        pairer.interrupt(lane, Math.max(lane.nowNs, lane.anchorNs));
       }
     }
   }
@@ -158,7 +174,13 @@ final class RecordDecoder {
     ProcessInfo process = ledger.process;
     long nowNs = lane.nowNs;
     switch (type) {
-      case Records.END_BY_ID -> pairer.end(lane, in.number());
+      case Records.END_BY_ID -> {
+        long id = in.number();
+        if (in.number() != 0) {
+          lane.demoteToLaunch(lane.indexOf(id));
+        }
+        pairer.end(lane, id);
+      }
       case Records.START_SECTION ->
           pairer.sections.start(lane, in.number(), names.find(in.number()));
       case Records.STOP_SECTION -> pairer.sections.stop(lane, in.number());

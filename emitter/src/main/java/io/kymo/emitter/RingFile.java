@@ -58,6 +58,7 @@ final class RingFile implements Closeable {
 
   private static final long MAGIC = 0x474e49524f4d594bL;
   private static final long VERSION = 1;
+  private static final int IN_GAP_WORD = 512 / Long.BYTES;
   private static final int IDENTITY_AT = 1024;
   private static final int IDENTITY_BYTES = 3072;
 
@@ -114,6 +115,11 @@ final class RingFile implements Closeable {
   void set(Field field, long value) {
     VarHandle.releaseFence();
     words.put(field.word, value);
+  }
+
+  /** Whether the thread's latest callback was dropped. */
+  boolean isInGap(int thread) {
+    return (words.get(IN_GAP_WORD + thread / Long.SIZE) & (1L << (thread % Long.SIZE))) != 0;
   }
 
   byte[] bytesAt(int word, int length) {

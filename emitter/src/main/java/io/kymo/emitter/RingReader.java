@@ -32,9 +32,10 @@ final class RingReader {
   private int index;
   private boolean started;
   private boolean caughtUp;
+  private boolean stuck;
   private boolean ended;
 
-  /** Callbacks that a writer had begun to write when it was killed. */
+  /** Records that a writer had begun when it was killed; each counts as a dropped callback. */
   private long torn;
 
   private @Nullable Ending ending;
@@ -70,6 +71,13 @@ final class RingReader {
     return caughtUp && ending == null;
   }
 
+  /**
+   * Whether the last poll got nowhere because a writer has claimed words and not committed them.
+   */
+  boolean isStuck() {
+    return stuck && ending == null;
+  }
+
   /** The next events, or null if there are none now. */
   @Nullable Batch poll(long monotonicNowNs) {
     try {
@@ -90,6 +98,7 @@ final class RingReader {
 
   private void end(Ending how) {
     updateAccounts();
+    decoder.forgetOpenWork(file::isInGap);
     if (consumedByPredecessor > 0) {
       pairer.ledger.noticeOnce(
           how.monotonicNs + monotonicToEventNs,
@@ -120,9 +129,11 @@ final class RingReader {
     }
     updateAccounts();
     caughtUp = false;
-    for (int words = 0; words < BATCH_WORDS && !caughtUp; ) {
+    int words = 0;
+    while (words < BATCH_WORDS && !caughtUp) {
       words += readPiece();
     }
+    stuck = words == 0 && file.get(Field.WRITE_POSITION) > position();
     release();
   }
 
@@ -174,7 +185,7 @@ final class RingReader {
       for (int done = 0; done < words; done += PIECE_WORDS) {
         file.words.put(first + done, ZEROES, 0, Math.min(PIECE_WORDS, words - done));
       }
-      release(); // so that a successor never reads a cleared record
+      release(); // a successor must start after the cleared words
     }
   }
 

@@ -3,7 +3,6 @@ package io.kymo.emitter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,8 +35,10 @@ final class Sweeper {
         } else if (isOlder(entry, DRAFT_LIFE) && !RingFile.isOwnerAlive(entry)) {
           Files.delete(entry);
         }
-      } catch (NoSuchFileException e) {
-        // Its owner, or another sweep, removed it first.
+      } catch (
+          IOException
+              e) { // Usually its owner, or another sweep, removed it first. It is no reason to stop
+        // this job.
       }
     }
     return adopted;

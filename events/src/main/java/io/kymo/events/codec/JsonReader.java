@@ -2,6 +2,7 @@ package io.kymo.events.codec;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
+import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessStarted;
 import io.kymo.events.Window;
 import java.io.ByteArrayOutputStream;
@@ -10,7 +11,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -28,6 +31,7 @@ public final class JsonReader implements EventReader {
   private final JsonParser parser;
   private final Queue<Event> pending = new ArrayDeque<>();
   private final List<String> losses = new ArrayList<>();
+  private final Map<String, ProcessInfo> processes = new HashMap<>();
   private boolean anyValue;
   private boolean ended;
 
@@ -102,11 +106,22 @@ public final class JsonReader implements EventReader {
     } else if (in.object().containsKey("type")) {
       EventType<?> type = EventType.named(in.text("type"));
       if (!Window.class.isAssignableFrom(type.type())) {
-        pending.add(type.reader().read(in, PartFields.readProcess(in), in.number("time_ns")));
+        pending.add(type.reader().read(in, processOf(in), in.number("time_ns")));
       }
     } else {
       throw new FormatException("this is neither a Kymo summary nor a Kymo event");
     }
+  }
+
+  private ProcessInfo processOf(FieldReader in) {
+    ProcessInfo stated = PartFields.readProcess(in);
+    ProcessInfo known =
+        processes.computeIfAbsent(stated.id() + "@" + stated.epochSeconds(), id -> stated);
+    if (!known.equals(stated)) {
+      throw new FormatException(
+          "process " + stated.id() + " has another host, pid, job or rank than on an earlier line");
+    }
+    return known;
   }
 
   private FormatException atLine(@Nullable String cause) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kymo.events.Event;
+import io.kymo.events.Gap;
 import io.kymo.events.Samples;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -106,6 +107,15 @@ class CodecTest {
             () -> readAll(new JsonReader(stream(lines, "{\"type\": ker\n".getBytes(UTF_8), lines))))
         .isInstanceOf(FormatException.class)
         .hasMessageStartingWith("line ");
+  }
+
+  @Test
+  void linesThatDisagreeAboutAProcessAreAnError() {
+    String line = new String(json(List.of(new Gap(Samples.PROCESS, 0, 1))), UTF_8);
+    byte[] lines = (line + line.replace("n1", "N1")).getBytes(UTF_8);
+
+    assertThatThrownBy(() -> readAll(new JsonReader(stream(lines))))
+        .hasMessageContaining("line 2: process id3 has another host");
   }
 
   @Test

@@ -26,11 +26,14 @@ final class Overview {
     List<Coverage> jobs = summary.coverage();
     long longestNs = processes.stream().mapToLong(ProcessSummary::wallNs).max().orElse(0);
     StringBuilder text = new StringBuilder("Kymo: ");
-    text.append(some(processes.stream().map(ProcessSummary::command)));
+    text.append(
+        some(processes.stream().map(p -> p.command().isEmpty() ? "a program" : p.command())));
     text.append(processes.size() > 1 ? " ran for up to " : " ran for ");
     text.append(Units.time(longestNs)).append(", ").append(extent(processes, jobs));
     text.append(" on ").append(some(processes.stream().map(p -> p.process().host())));
-    text.append(jobs.size() == 1 ? " (job " + DisplayNames.brief(jobs.get(0).job()) + ")\n" : "\n");
+    text.append(jobs.size() == 1 ? " (job " : " (jobs ")
+        .append(some(jobs.stream().map(Coverage::job)))
+        .append(")\n");
     boolean sizeUnknown = jobs.stream().anyMatch(job -> job.jobRanks() == null);
     if (!mergeCommand.isEmpty() && (sizeUnknown || jobs.stream().anyMatch(Coverage::isPartial))) {
       text.append("For the whole job: ").append(DisplayNames.printable(mergeCommand)).append('\n');

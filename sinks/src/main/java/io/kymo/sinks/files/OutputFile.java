@@ -68,8 +68,6 @@ public final class OutputFile {
   Draft open() throws IOException {
     if (isStream(path)) {
       return new Draft(new FileOutputStream(path.toFile(), true), null, path);
-    } else if (growing) {
-      return new Draft(new FileOutputStream(path.toFile()), null, path);
     }
     Path target = Files.exists(path) ? path.toRealPath() : path;
     Path draft = target.resolveSibling(".kymo-" + Long.toHexString(System.nanoTime()) + ".part");
@@ -77,7 +75,11 @@ public final class OutputFile {
     if (Files.exists(target)) {
       Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
     }
-    return new Draft(out, draft, target);
+    if (growing) {
+      // A new file rather than the old one emptied, which another run may still be writing.
+      Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    }
+    return new Draft(out, growing ? null : draft, target);
   }
 
   UncheckedIOException failure(Exception e) {
