@@ -64,7 +64,7 @@ static void export_connector(void) {
 int main(int count, char **arguments) {
   char **options, **command = count > 0 ? split_command(arguments + 1, &options) : NULL;
   if (!command) {
-    say("no command to run. Usage: kymo run [options] -- CMD [ARG...]");
+    say("no command after --. Usage: kymo run [options] -- CMD [ARG...]");
     return EXIT_USAGE;
   }
   if (!options[0] && getenv("KYMO_RUN_GROUP")) become(command); /* an outer run covers it */
@@ -94,7 +94,7 @@ int main(int count, char **arguments) {
   export_options(&member);
   job_export(&job);
   export_connector();
-  int status = supervise(command);
+  supervise(command);
   member_leave(&member, MEMBER_EXITED, INT64_MAX);
-  return status;
+  exit_as_command();
 }

@@ -17,6 +17,7 @@ enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 enum { WITNESS_PATIENCE_MS = 100, WITNESS_MEMORY_MS = 1000, LAST_SECONDS = 3 };
 
 static volatile sig_atomic_t exit_status;
+static bool interrupted_by_key;
 
 _Noreturn void become(char **command) {
   execvp(command[0], command);
@@ -85,7 +86,7 @@ static void allow_last_seconds(void) {
   sigprocmask(SIG_UNBLOCK, &handled, NULL);
 }
 
-int supervise(char **command) {
+void supervise(char **command) {
   sigset_t relayed, mask_before;
   sigfillset(&relayed);
   sigdelset(&relayed, SIGTSTP); /* job control stops the wrapper too */
@@ -106,13 +107,27 @@ int supervise(char **command) {
   pid_t witness = -1;
   int status, witness_fd = start_witness(&relayed, &witness);
   for (;;) {
-    int number = sigwaitinfo(&relayed, NULL);
+    siginfo_t received;
+    int number = sigwaitinfo(&relayed, &received);
+    if (number == SIGINT) interrupted_by_key = received.si_code == SI_KERNEL;
     if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child) break;
     if (number <= 0 || number == SIGCHLD) continue;
     if (!was_witnessed(witness_fd, number) || getpgid(child) != getpgrp()) kill(child, number);
   }
   if (witness > 0 && kill(witness, SIGKILL) == 0) waitpid(witness, NULL, 0);
   exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL + WTERMSIG(status);
+  /* The command's shell would have said this, but it sees only an exit status. */
+  if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE) {
+    say("%s ended by signal %d (%s)", command[0], WTERMSIG(status), strsignal(WTERMSIG(status)));
+  }
   allow_last_seconds();
-  return exit_status;
+}
+
+/* A shell abandons its loop or script at Ctrl-C only if the command died of it. */
+_Noreturn void exit_as_command(void) {
+  if (interrupted_by_key && exit_status == EXIT_SIGNAL + SIGINT) {
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+  }
+  _exit(exit_status);
 }

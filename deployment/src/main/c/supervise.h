@@ -4,6 +4,9 @@
 /* Replaces this process with the command, or exits as a shell would. */
 _Noreturn void become(char **command);
 
-/* Runs the command as a child, relays signals to it, and returns its exit status. From then on, a
- * signal to end gives the caller a few seconds more for the report, and exits with that status. */
-int supervise(char **command);
+/* Runs the command as a child, and relays signals to it until it ends. From then on, a signal to
+ * end gives the caller a few seconds more for the report. */
+void supervise(char **command);
+
+/* Exits with the status of the command that was supervised. */
+_Noreturn void exit_as_command(void);

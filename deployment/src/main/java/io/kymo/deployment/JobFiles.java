@@ -3,7 +3,9 @@ package io.kymo.deployment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kymo.emitter.Job;
+import io.kymo.sinks.Sink;
 import io.kymo.sinks.files.OutputFile;
+import io.kymo.sinks.files.SummarySink;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -21,7 +23,9 @@ final class JobFiles {
   final Outputs outputs;
 
   /** Merges the files of all nodes; empty for a job on one node. */
-  final String mergeCommand;
+  private final String mergeFiles;
+
+  private final Outputs inCaseOfKill;
 
   JobFiles(Outputs asked, Job job, boolean standing) {
     Outputs base = standing ? asked.tagged(safe(job.name())) : asked;
@@ -39,7 +43,24 @@ final class JobFiles {
     Predicate<Path> mustKeep =
         keepEarlier ? Files::exists : file -> !job.isWrapped() && isOfJob(file, job);
     outputs = claim(base, job.sequel(), mustKeep);
-    mergeCommand = command;
+    mergeFiles = command;
+    Path checkpoint =
+        outputs.mergeable() != null || job.isAbandoned() ? null : SavedReports.checkpointOf(job);
+    inCaseOfKill = claim(new Outputs(checkpoint, null, null, null), 1, Files::exists);
+  }
+
+  List<Sink> sinks() {
+    List<Sink> sinks = outputs.sinks(true);
+    inCaseOfKill.paths().forEach(path -> sinks.add(SummarySink.inCaseOfKill(path)));
+    return sinks;
+  }
+
+  /** Names the jobs too, since the pattern may match files that earlier jobs have left. */
+  String mergeCommand(List<String> jobs) {
+    boolean sameOnAllNodes = jobs.stream().noneMatch(job -> job.contains("parent-"));
+    return mergeFiles.isEmpty() || !sameOnAllNodes
+        ? mergeFiles
+        : mergeFiles + " --job " + Messages.shellPattern(String.join(",", jobs));
   }
 
   /** Only one node prints, so without this the other nodes' figures would be lost. */
@@ -78,6 +99,7 @@ final class JobFiles {
   void release() {
     synchronized (CLAIMED) {
       outputs.paths().forEach(CLAIMED::remove);
+      inCaseOfKill.paths().forEach(CLAIMED::remove);
     }
   }
 

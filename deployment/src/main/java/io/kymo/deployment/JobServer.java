@@ -102,8 +102,8 @@ final class JobServer {
   private Mono<String> report(Job job, Flux<Batch> batches) {
     JobFiles files = new JobFiles(options.outputs(), job, standing);
     StringBuilder report = new StringBuilder();
-    ConsoleSink console = new ConsoleSink(report::append, files.mergeCommand);
-    return Wiring.pipeline(options, files.outputs.sinks(true), console)
+    ConsoleSink console = new ConsoleSink(report::append, files::mergeCommand);
+    return Wiring.pipeline(options, files.sinks(), console)
         .run(batches)
         .doOnTerminate(files::release)
         .map(failures -> chooseText(job, report.toString(), files) + Messages.lines(failures));

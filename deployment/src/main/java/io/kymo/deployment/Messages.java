@@ -9,12 +9,9 @@ final class Messages {
 
   static final String NOBODY_ATTACHED =
       """
-      kymo: no Kokkos process attached on this node. Check that:
-        - the command got as far as Kokkos::initialize;
-        - its Kokkos was built with Kokkos_ENABLE_LIBDL=ON, and it is not linked statically;
-        - no --kokkos-tools-libs argument names another tool;
-        - its launcher or container passes on KOKKOS_TOOLS_LIBS and KYMO_*, and shares /dev/shm.
-        If all its ranks ran on other nodes, the node with rank 0 has printed the report.
+      kymo: no Kokkos process attached on this node. Ranks on other nodes report from there.
+        Otherwise check that the command reaches Kokkos::initialize, that its Kokkos was built with
+        Kokkos_ENABLE_LIBDL=ON, and that its launcher passes on KOKKOS_TOOLS_LIBS and KYMO_*.
       """;
 
   /** Text from outside, such as a file's name or content, must not steer the terminal. */

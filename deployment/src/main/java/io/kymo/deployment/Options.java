@@ -3,6 +3,7 @@ package io.kymo.deployment;
 import io.kymo.emitter.Overflow;
 import io.kymo.emitter.TimingPolicy;
 import io.kymo.events.Kind;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -14,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -142,6 +144,7 @@ final class Options {
   static String explain(ParameterException error) {
     String text = Messages.oneLine(String.valueOf(error.getMessage()));
     if (error instanceof UnmatchedArgumentException unknown
+        && unknown.isUnknownOption()
         && !unknown.getSuggestions().isEmpty()) {
       text += ". Did you mean " + unknown.getSuggestions().get(0) + "?";
     } else if (error.getArgSpec() instanceof OptionSpec option
@@ -149,7 +152,23 @@ final class Options {
         && error.getValue() != null) {
       text += " (from " + variable(option) + ")";
     }
-    return text + " See " + error.getCommandLine().getCommandSpec().qualifiedName() + " --help.";
+    return text
+        + (text.endsWith("?") ? " See " : ". See ")
+        + error.getCommandLine().getCommandSpec().qualifiedName()
+        + " --help.";
+  }
+
+  /** A variable that is still set from a run would make a report replace that run's file. */
+  static void protectFilesNamedByVariables(CommandSpec command) {
+    for (OptionSpec option : command.options()) {
+      if (option.getValue() instanceof Path path
+          && Files.isRegularFile(path)
+          && !command.commandLine().getParseResult().hasMatchedOption(option)) {
+        throw new UsageException(
+            "%s would replace %s. Unset it, or say so with %s."
+                .formatted(variable(option), path, option.longestName()));
+      }
+    }
   }
 
   void checkForCollector() {

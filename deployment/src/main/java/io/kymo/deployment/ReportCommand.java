@@ -11,11 +11,17 @@ import io.kymo.sinks.files.FileSource;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -35,17 +41,24 @@ final class ReportCommand implements Callable<Integer> {
   @Parameters(arity = "1..*", paramLabel = "SOURCE", description = "A file, or a folder of them.")
   List<Path> sources = List.of();
 
+  @Option(names = "--job", paramLabel = "ID", split = ",", description = "Take only these jobs.")
+  List<String> jobs = new ArrayList<>();
+
+  @Spec @Nullable CommandSpec command;
+
   @Override
   public Integer call() throws IOException {
     FileSource source = new FileSource(sources);
     Outputs outputs = options.outputs();
     outputs.check(source.files());
+    Options.protectFilesNamedByVariables(Objects.requireNonNull(command));
     StringBuilder report = new StringBuilder();
     Pipeline pipeline =
-        Wiring.pipeline(options, outputs.sinks(false), new ConsoleSink(report::append, ""));
+        Wiring.pipeline(options, outputs.sinks(false), new ConsoleSink(report::append));
     Flux<Batch> batches =
         source
             .batches()
+            .filter(batch -> jobs.isEmpty() || jobs.contains(batch.process().job()))
             .doOnNext(this::requireEventsIfNeeded)
             .switchIfEmpty(Mono.error(() -> new FormatException(nothingIn(source))));
     List<String> failures;
@@ -58,17 +71,19 @@ final class ReportCommand implements Callable<Integer> {
     return failures.isEmpty() && !out.checkError() ? 0 : Kymo.EXIT_FAILED;
   }
 
-  private static String nothingIn(FileSource source) {
+  private String nothingIn(FileSource source) {
     List<Path> files = source.files();
-    return "no process is recorded in " + (files.size() == 1 ? files.get(0) : "these files");
+    return "no process "
+        + (jobs.isEmpty() ? "" : "of job " + String.join(", ", jobs) + " ")
+        + "is recorded in "
+        + (files.size() == 1 ? files.get(0) : "these files");
   }
 
   private void requireEventsIfNeeded(Batch batch) {
     if (options.needsEvents()
         && batch.nonKernels().stream().anyMatch(TimingWindow.class::isInstance)) {
       throw new UsageException(
-          "a summary holds totals only; --record, --events and the filters need a recording or an"
-              + " events file");
+          "a summary holds totals only; --record, --events and the filters, or their KYMO_* variables, need a recording or an events file");
     }
   }
 }

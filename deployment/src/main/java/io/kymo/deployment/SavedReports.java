@@ -9,8 +9,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps the reports that no process of their job was left to print. */
+/** Keeps what a killed job would otherwise lose: reports that nobody printed, and checkpoints. */
 final class SavedReports {
   private SavedReports() {}
 
@@ -22,19 +23,32 @@ final class SavedReports {
     return (state.startsWith("/") ? Path.of(state) : Path.of(home, ".local/state")).resolve("kymo");
   }
 
-  /** Older reports of the same node make way; other nodes may share the folder. */
+  /** Where a job with no file of its own is checkpointed; null if the folder cannot be made. */
+  static @Nullable Path checkpointOf(Job job) {
+    try {
+      return makeFolder().resolve(JobFiles.safe(job.name() + "." + job.host()) + ".json");
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  private static Path makeFolder() throws IOException {
+    return Files.createDirectories(
+        folder(),
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
+  /** Older files of the same node make way; other nodes may share the folder. */
   static synchronized void save(Job job, String report) throws IOException {
-    Path folder = folder();
-    Files.createDirectories(
-        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    String ending = "." + JobFiles.safe(job.host()) + ".txt";
-    Path file = folder.resolve(JobFiles.safe(job.name()) + ending);
+    Path folder = makeFolder();
+    String host = "." + JobFiles.safe(job.host()) + ".";
+    Path file = folder.resolve(JobFiles.safe(job.name()) + host + "txt");
     Files.writeString(file, report, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     List<Path> oldestLast;
     try (Stream<Path> files = Files.list(folder)) {
       oldestLast =
           files
-              .filter(saved -> saved.toString().endsWith(ending))
+              .filter(saved -> String.valueOf(saved.getFileName()).contains(host))
               .sorted(Comparator.comparingLong(saved -> -saved.toFile().lastModified()))
               .toList();
     }

@@ -15,8 +15,8 @@ final class ScriptCommands {
       footerHeading = "%nExamples:%n",
       footer = {
         "  kymo run -- ./app input.txt",
-        "  kymo run --summary s.json -- srun ./app",
-        "  mpirun -n 4 kymo run --record run.kymo -- ./app"
+        "  srun kymo run --summary s.json -- ./app",
+        "  kymo run --record run.kymo -- mpirun -n 4 ./app"
       })
   static final class Run {
     @Mixin Options options = new Options();

@@ -173,6 +173,20 @@ class FaultsIT {
   }
 
   @Test
+  void aJobWithNoOptionsThatDiesWithItsCollectorLeavesACheckpoint() {
+    Sandbox.Running running =
+        box.start(
+            "KOKKOS_TOOLS_LIBS=$CONNECTOR exec "
+                + box.app("init; kernel k; for cut 0; sleep 60000"));
+    Sandbox.await("a checkpoint", () -> box.shell("cat state/kymo/*.json").out().contains("cut"));
+    box.signalCollectors("KILL");
+    running.process().destroyForcibly();
+
+    assertThat(box.shell("kymo report state/kymo").succeeded().out())
+        .contains("cut (for)", "for   k\n");
+  }
+
+  @Test
   void aTimeLimitThatEndsEverythingStillReports() {
     Sandbox.Running running = startPaused("--record r.kymo", "kernel k; for cut 0", "end 0");
     box.signalCollectors("TERM");

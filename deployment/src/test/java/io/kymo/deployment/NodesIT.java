@@ -88,6 +88,15 @@ class NodesIT {
   }
 
   @Test
+  void theMergeLeavesOutAnEarlierJobsFiles() {
+    launch("bash srun kymo run --summary s.json -- APP");
+    Sandbox.Outcome smaller =
+        launch("STEP=1 HOSTS='n1 n2' NODES=2 bash srun kymo run --summary s.json -- APP");
+
+    assertThat(mergeAsTold(smaller).counts()).isEqualTo(Map.of("k", 400L));
+  }
+
+  @Test
   void aProcessInSeveralFilesCountsOnce() {
     launch(
         "mkdir out; bash srun kymo run --summary out/s.json --record out/r.kymo --events out/e.jsonl -- APP");

@@ -33,6 +33,15 @@ class ReportIT {
   }
 
   @Test
+  void aVariableLeftFromTheRunReplacesNothing() {
+    String before = box.read("s.json");
+
+    assertThat(box.shell("KYMO_SUMMARY=s.json kymo report r.kymo --filter-name dot").err())
+        .contains("KYMO_SUMMARY would replace s.json");
+    assertThat(box.read("s.json")).isEqualTo(before);
+  }
+
+  @Test
   void filtersNarrowAReplay() {
     Sandbox.Outcome run =
         box.shell(
@@ -71,7 +80,7 @@ class ReportIT {
             "missing.kymo", "cannot read missing.kymo: no such file",
             "empty", "it holds no .kymo",
             "nothing --summary s.json", "no process is recorded in nothing",
-            "t.csv", "cannot read t.csv: line 1",
+            "t.csv", "CSV cannot be read back",
             "other.json", "neither a Kymo summary nor a Kymo event",
             "bad.jsonl --record r.kymo --summary s.json",
                 "bad.jsonl: line 5: \"time_ns\" is missing",

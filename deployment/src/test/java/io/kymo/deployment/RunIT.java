@@ -118,7 +118,7 @@ class RunIT {
         "kymo run --csv no/t.csv -- touch ran | 2 | there is no folder",
         "kymo run --csv f --summary f -- touch ran | 2 | two options name it",
         "kymo run --events /dev/stdout -- touch ran | 2 | shares no descriptor",
-        "kymo run --summary s touch ran | 2 | no command to run",
+        "kymo run --summary s touch ran | 2 | no command after --",
         "kymo run -- ./missing | 127 | cannot run ./missing"
       })
   void aMistakeStopsTheRunBeforeItStarts(String commandLine, int status, String message) {

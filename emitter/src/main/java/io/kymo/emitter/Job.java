@@ -118,7 +118,7 @@ public final class Job {
   /**
    * Lets the job's members go, and has one of them print the report on its stderr.
    *
-   * @return whether one that had already ended was waiting for it; if not, keep it elsewhere too
+   * @return whether it will surely be seen; if not, keep it elsewhere too
    */
   public boolean finish(String report) throws IOException {
     closing = true;
@@ -136,7 +136,7 @@ public final class Job {
       if (printer != null && !report.isEmpty()) {
         printer.sendLetter("report", report);
       }
-      return printer != null && !printer.isRunning();
+      return printer != null && !printer.isRunning() && stoppedNs == null;
     } finally {
       close();
     }

@@ -28,7 +28,7 @@ final class Member {
   private Member(RingFile file, Identity identity) {
     this.file = file;
     this.identity = identity;
-    lastAliveNs = identity.startNs();
+    lastAliveNs = Math.min(file.get(Field.HEARTBEAT_NS), System.nanoTime());
   }
 
   static Member open(Path path) throws IOException {

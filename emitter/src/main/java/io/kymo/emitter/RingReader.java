@@ -102,8 +102,7 @@ final class RingReader {
     if (consumedByPredecessor > 0) {
       pairer.ledger.noticeOnce(
           how.monotonicNs + monotonicToEventNs,
-          "A collector died during the run. The callbacks that it had read count as dropped here;"
-              + " its files, if any, hold them up to its last checkpoint.");
+          "A collector died during the run, so what it had read counts as dropped here. Its files hold that part: those you asked for, or else JOB.HOST.json in ~/.local/state/kymo.");
     }
     pairer.end(how.monotonicNs + monotonicToEventNs, how.state, how.cause);
     ended = true;

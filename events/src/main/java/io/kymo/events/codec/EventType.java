@@ -47,30 +47,8 @@ record EventType<E extends Event>(
           span("fence", Fence.class),
           span("section", Section.class),
           span("deep_copy", DeepCopy.class),
-          new EventType<>(
-              "allocation",
-              Allocation.class,
-              EventType::writeMemory,
-              (in, process, ns) ->
-                  new Allocation(
-                      process,
-                      ns,
-                      in.text("space"),
-                      in.text("label"),
-                      in.address("address"),
-                      in.amount("bytes"))),
-          new EventType<>(
-              "deallocation",
-              Deallocation.class,
-              EventType::writeMemory,
-              (in, process, ns) ->
-                  new Deallocation(
-                      process,
-                      ns,
-                      in.text("space"),
-                      in.text("label"),
-                      in.address("address"),
-                      in.amount("bytes"))),
+          memory("allocation", Allocation.class, Allocation::new),
+          memory("deallocation", Deallocation.class, Deallocation::new),
           new EventType<>(
               "dual_view",
               DualViewUse.class,
@@ -225,6 +203,27 @@ record EventType<E extends Event>(
     return site.kind() == Kind.COPY
         ? new DeepCopy(site, timeNs, durationNs, selfNs, incomplete, PartFields.readTransfer(in))
         : Span.of(site, timeNs, durationNs, selfNs, incomplete);
+  }
+
+  private interface MemoryConstructor {
+    Event create(
+        ProcessInfo process, long timeNs, String space, String label, long address, long bytes);
+  }
+
+  private static <M extends MemoryEvent> EventType<M> memory(
+      String name, Class<M> type, MemoryConstructor constructor) {
+    return new EventType<>(
+        name,
+        type,
+        EventType::writeMemory,
+        (in, process, ns) ->
+            constructor.create(
+                process,
+                ns,
+                in.text("space"),
+                in.text("label"),
+                in.address("address"),
+                in.amount("bytes")));
   }
 
   private static void writeMemory(FieldWriter out, MemoryEvent event) {

@@ -82,7 +82,8 @@ public final class Filter implements Processor {
   }
 
   private String describe() {
-    StringJoiner conditions = new StringJoiner(", ", "Filtered: only work ", ".");
+    StringJoiner conditions =
+        new StringJoiner(", ", "Filtered: only work ", ". The rest counts as \"everything else\".");
     if (kinds.size() < Kind.values().length) {
       conditions.add("of kind " + kinds.toString().toLowerCase(Locale.ROOT));
     }

@@ -1,25 +1,32 @@
 package io.kymo.sinks.console;
 
 import io.kymo.events.Batch;
+import io.kymo.events.summary.Coverage;
 import io.kymo.events.summary.Summary;
 import io.kymo.sinks.Sink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Hands over the report when the stream ends. It holds no terminal control characters. */
 public final class ConsoleSink implements Sink {
   private final Consumer<String> out;
-  private final String mergeCommand;
+  private final Function<List<String>, String> mergeCommand;
+
+  public ConsoleSink(Consumer<String> out) {
+    this(out, jobs -> "");
+  }
 
   /**
-   * Makes the sink.
+   * A sink for one node's part of a job.
    *
-   * @param mergeCommand what to suggest when ranks are missing, or empty
+   * @param mergeCommand given the names of the jobs, what to suggest when ranks are missing, or
+   *     empty
    */
-  public ConsoleSink(Consumer<String> out, String mergeCommand) {
+  public ConsoleSink(Consumer<String> out, Function<List<String>, String> mergeCommand) {
     this.out = out;
     this.mergeCommand = mergeCommand;
   }
@@ -40,7 +47,9 @@ public final class ConsoleSink implements Sink {
 
   private String render(Summary summary) {
     List<String> parts = new ArrayList<>();
-    parts.add(Overview.heading(summary, mergeCommand));
+    parts.add(
+        Overview.heading(
+            summary, mergeCommand.apply(summary.coverage().stream().map(Coverage::job).toList())));
     parts.add(Warnings.render(summary));
     parts.add(Overview.whereTimeWent(summary));
     parts.addAll(new TimeTables(summary).render());

@@ -90,7 +90,10 @@ final class Warnings {
     for (OpenWork open : innermost) {
       path.add(names.of(open.name()) + " (" + Labels.of(open.kind()) + ")");
     }
-    long forNs = Math.max(0, endNs - stack.get(stack.size() - 1).sinceNs());
-    text.append("    ").append(path).append(", for ").append(Units.time(forNs)).append('\n');
+    long forNs = endNs - stack.get(stack.size() - 1).sinceNs();
+    text.append("    ")
+        .append(path)
+        .append(forNs > 0 ? ", for at least " + Units.time(forNs) : "")
+        .append('\n');
   }
 }

@@ -106,7 +106,10 @@ final class InputFile implements Closeable {
     try {
       return reader.next();
     } catch (FormatException | UncheckedIOException e) {
-      throw failure(String.valueOf(e.getMessage()));
+      throw failure(
+          path.toString().endsWith(".csv")
+              ? "CSV cannot be read back; use the summary"
+              : String.valueOf(e.getMessage()));
     }
   }
 

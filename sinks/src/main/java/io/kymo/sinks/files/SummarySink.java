@@ -19,20 +19,29 @@ public final class SummarySink implements Sink {
 
   private final OutputFile file;
   private final boolean checkpoints;
+  private final boolean kept;
 
-  private SummarySink(Path path, boolean checkpoints) {
+  private SummarySink(Path path, boolean checkpoints, boolean kept) {
+    this.kept = kept;
     this.file = OutputFile.whole(path);
     this.checkpoints = checkpoints && !OutputFile.isStream(path);
   }
 
   /** Writes when the stream ends. */
   public static SummarySink atEnd(Path path) {
-    return new SummarySink(path, false);
+    return new SummarySink(path, false, true);
   }
 
   /** Also writes every three seconds, on another thread, so that a slow disk holds nothing up. */
   public static SummarySink withCheckpoints(Path path) {
-    return new SummarySink(path, true);
+    return new SummarySink(path, true, true);
+  }
+
+  /**
+   * Checkpoints likewise, but removes the file at the end: it stays only if its writer is killed.
+   */
+  public static SummarySink inCaseOfKill(Path path) {
+    return new SummarySink(path, true, false);
   }
 
   @Override
@@ -81,7 +90,11 @@ public final class SummarySink implements Sink {
 
     synchronized void writeLast() {
       close();
-      write();
+      if (kept) {
+        write();
+      } else {
+        file.path().toFile().delete();
+      }
     }
 
     private void write() {

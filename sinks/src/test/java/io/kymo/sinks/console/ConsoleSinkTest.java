@@ -31,7 +31,7 @@ class ConsoleSinkTest {
     Batch batch =
         Batch.of(new TimingWindow(process, 0, wallNs, Counts.NONE, List.of(rows), List.of()));
     StringBuilder report = new StringBuilder();
-    new ConsoleSink(report::append, "").consume(Flux.just(batch)).block();
+    new ConsoleSink(report::append).consume(Flux.just(batch)).block();
     return report
         .toString()
         .lines()
