@@ -201,6 +201,10 @@
             <version>3.10.4</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>benchmarks/*.java</include>
+                </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
                 </googleJavaFormat>

@@ -1,6 +1,5 @@
 package io.kymo.events;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +51,8 @@ public record TimingRow(Key key, Durations durations, long selfNs, long incomple
 
     @Override
     public int hashCode() {
-      return Objects.hash(kind, name, timing, parent);
+      return ((name.hashCode() * 31 + parent.hashCode()) * 31 + kind.hashCode()) * 31
+          + timing.hashCode();
     }
   }
 

@@ -70,8 +70,12 @@ public final class SummarySink implements Sink {
 
     private void checkpointUntilEnd() {
       try {
-        while (!ended.await(CHECKPOINT_PERIOD.toMillis(), TimeUnit.MILLISECONDS)) {
+        long pauseNs = CHECKPOINT_PERIOD.toNanos();
+        while (!ended.await(pauseNs, TimeUnit.NANOSECONDS)) {
+          long startNs = System.nanoTime();
           checkpoint();
+          // A huge summary is written less often, rather than take more than a fifth of a core.
+          pauseNs = Math.max(CHECKPOINT_PERIOD.toNanos(), 4 * (System.nanoTime() - startNs));
         }
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
