@@ -28,6 +28,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.test.skip>false</maven.test.skip>
+    <java-format.version>1.28.0</java-format.version>
     <reactor.version>3.9.0</reactor.version>
     <!-- The C compiler is $CC, else cc. -->
     <c.compile>$${CC:-cc} -std=gnu11 -D_GNU_SOURCE -O2 -g -pthread -Wall -Wextra ${c.lint}</c.compile>
@@ -140,6 +141,16 @@
   </build>
 
   <profiles>
+    <!-- No one version of the formatter runs on both 17 and 25. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <java-format.version>1.30.0</java-format.version>
+      </properties>
+    </profile>
     <!-- Formatter, linter and null checker. -Dquick leaves them out, as ./kymo does. -->
     <profile>
       <id>lint</id>
@@ -206,7 +217,7 @@
                   <include>benchmarks/*.java</include>
                 </includes>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${java-format.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>
