@@ -23,6 +23,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.opentest4j.TestAbortedException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -48,6 +49,16 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void afterEach(ExtensionContext context) {
+    context
+        .getExecutionException()
+        .filter(TestAbortedException.class::isInstance)
+        .ifPresent(
+            skip ->
+                System.out.println(
+                    "SKIPPED "
+                        + context.getRequiredTestMethod().getName()
+                        + ": "
+                        + skip.getMessage()));
     started.forEach(process -> process.descendants().forEach(ProcessHandle::destroyForcibly));
     started.forEach(Process::destroyForcibly);
     collectors().forEach(ProcessHandle::destroyForcibly);

@@ -28,10 +28,13 @@ class DisplayTest {
         "2dFFT | 2dFFT"
       })
   void mangledNamesAreMadeReadable(String name, String expected) {
-    assumeTrue(
+    boolean installed =
         Stream.of(System.getenv("PATH").split(":"))
-            .anyMatch(folder -> Files.exists(Path.of(folder, "c++filt"))),
-        "c++filt is not installed");
+            .anyMatch(folder -> Files.exists(Path.of(folder, "c++filt")));
+    if (!installed) {
+      System.out.println("SKIPPED demangling " + name + ": c++filt is not installed");
+    }
+    assumeTrue(installed, "c++filt is not installed");
 
     assertThat(shown(name)).isEqualTo(expected);
   }
