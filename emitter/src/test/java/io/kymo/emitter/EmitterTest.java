@@ -6,12 +6,18 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.kymo.events.Batch;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.Device;
+import io.kymo.events.DualViewUse;
 import io.kymo.events.Event;
 import io.kymo.events.Gap;
 import io.kymo.events.Kernel;
 import io.kymo.events.Kind;
+import io.kymo.events.Mark;
+import io.kymo.events.Metadata;
 import io.kymo.events.OpenWork;
 import io.kymo.events.ProcessInfo;
+import io.kymo.events.RegionPath;
+import io.kymo.events.Section;
+import io.kymo.events.Site;
 import io.kymo.events.Span;
 import io.kymo.events.Tick;
 import io.kymo.events.Timing;
@@ -161,6 +167,33 @@ class EmitterTest {
     assertThat(dropped).isPositive().isEqualTo(100_000L - only(Kernel.class, events).size());
     assertThat(only(Tick.class, events).stream().mapToLong(Tick::received).sum())
         .isEqualTo(200_000 - dropped);
+  }
+
+  @Test
+  void sectionsMarksDualViewsAndMetadataBecomeEvents() {
+    Emitter emitter = emitter(Overflow.BLOCK);
+    long section = emitter.createSection("io");
+    emitter.startSection(section);
+    clockNs.set(5);
+    emitter.stopSection(section);
+    emitter.destroySection(section);
+    emitter.startSection(section);
+    emitter.mark("halfway");
+    emitter.useDualView(DualViewUse.Action.SYNC, "dual", 8, true);
+    emitter.declareMetadata("key", "value");
+
+    assertThat(closeAndRead(emitter, Event.class))
+        .containsSequence(
+            new Section(
+                new Site(PROCESS, 0, Kind.SECTION, "io", RegionPath.ROOT, null, Timing.HOST),
+                0,
+                5,
+                0,
+                false),
+            new Unmatched(PROCESS, 5, 0, "start of an unknown section"),
+            new Mark(PROCESS, 5, 0, "halfway"),
+            new DualViewUse(PROCESS, 5, DualViewUse.Action.SYNC, "dual", 8, true),
+            new Metadata(PROCESS, 5, "key", "value"));
   }
 
   @Test
