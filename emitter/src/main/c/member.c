@@ -126,11 +126,13 @@ bool member_join(struct member *member, const struct job *job, bool with_ring) {
 
 void member_wake(const struct member *member) { utimensat(AT_FDCWD, member->path, NULL, 0); }
 
+static bool is_silent(const struct ring_file *file) {
+  return clock_now_ns() - (int64_t)file->heartbeat_ns > SILENCE_LIMIT_NS;
+}
+
 enum collector_health member_check_collector(const struct member *member, int64_t waited_ns) {
   if (!mailbox_has_collector(&member->mailbox)) return COLLECTOR_DEAD;
-  int64_t silent_ns = clock_now_ns() - (int64_t)member->file->heartbeat_ns;
-  return waited_ns > GRACE_NS && silent_ns > SILENCE_LIMIT_NS ? COLLECTOR_SILENT
-                                                              : COLLECTOR_WORKING;
+  return waited_ns > GRACE_NS && is_silent(member->file) ? COLLECTOR_SILENT : COLLECTOR_WORKING;
 }
 
 enum collector_health member_await(const struct member *member, const shared_word *flag,
@@ -198,9 +200,9 @@ void member_leave(struct member *member, enum member_state state, int64_t limit_
     say("no report yet: the collector does not answer. If it recovers, it saves the report under "
         "~/.local/state/kymo.");
   }
-  bool silent = clock_now_ns() - (int64_t)file->heartbeat_ns > SILENCE_LIMIT_NS;
   uint64_t dropped = file->dropped + (file->reader == READER_CLOSED ? count_unread(file) : 0);
-  if (dropped && (silent || health != COLLECTOR_WORKING || file->reader != READER_ATTACHED)) {
+  if (dropped &&
+      (is_silent(file) || health != COLLECTOR_WORKING || file->reader != READER_ATTACHED)) {
     say("%" PRIu64 " callbacks of process %d were dropped", dropped, getpid());
   }
 }

@@ -146,8 +146,7 @@ bool writer_word_slowly(struct writer *writer, uint64_t header, enum moment mome
                         int64_t *time_ns) {
   uint64_t position, offset_ns;
   if (!claim_timed(writer, 1, moment, ORDINARY, &position, &offset_ns)) return false;
-  ring_commit(position, header | writer->thread_bits | offset_ns << TIME_SHIFT);
-  *time_ns = writer->anchor.ns + (int64_t)offset_ns;
+  *time_ns = writer_commit_word(writer, position, header, offset_ns);
   return true;
 }
 

@@ -58,6 +58,13 @@ bool writer_word_slowly(struct writer *writer, uint64_t header, enum moment mome
                         int64_t *time_ns);
 bool writer_drop(struct writer *writer);
 
+/* Commits a claimed record of one word, and returns its time. */
+static inline int64_t writer_commit_word(const struct writer *writer, uint64_t position,
+                                         uint64_t header, uint64_t offset_ns) {
+  ring_commit(position, header | writer->thread_bits | offset_ns << TIME_SHIFT);
+  return writer->anchor.ns + (int64_t)offset_ns;
+}
+
 /* The path that nearly every callback takes: a record of one word. */
 static inline bool writer_word(struct writer *writer, enum record_type type, uint64_t argument,
                                enum moment moment, int64_t *time_ns) {
@@ -66,9 +73,7 @@ static inline bool writer_word(struct writer *writer, enum record_type type, uin
   if (__builtin_expect(ticks >= writer->window_ticks || !ring_try_claim(1, &position), false)) {
     return writer_word_slowly(writer, header, moment, time_ns);
   }
-  uint64_t offset_ns = ticks * writer->scale >> 32;
-  ring_commit(position, header | writer->thread_bits | offset_ns << TIME_SHIFT);
-  *time_ns = writer->anchor.ns + (int64_t)offset_ns;
+  *time_ns = writer_commit_word(writer, position, header, ticks * writer->scale >> 32);
   return true;
 }
 

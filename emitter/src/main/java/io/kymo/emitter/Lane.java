@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lane {
   final int thread;
-  final Scope root;
+  private final Scope root;
   Scope scope;
   long nowNs = Long.MIN_VALUE;
 
@@ -51,6 +51,11 @@ final class Lane {
     if (depth > 0) {
       frames[depth - 1].selfNs -= busyNs;
     }
+  }
+
+  void leaveAllRegions() {
+    scope = root;
+    flattenedRegions = 0;
   }
 
   int depth() {

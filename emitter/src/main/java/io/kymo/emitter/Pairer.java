@@ -122,7 +122,7 @@ final class Pairer {
     int top = lane.depth() - 1;
     if (top >= 0 && lane.frame(top).id == id && id != Frame.NO_ID) {
       lane.pop();
-      close(lane, lane.frame(top), lane.nowNs);
+      close(lane, lane.frame(top));
     } else {
       endOutOfOrder(lane, id);
     }
@@ -146,7 +146,7 @@ final class Pairer {
   }
 
   /** Emits a frame that has just left the top of its lane. */
-  private void close(Lane lane, Frame frame, long endNs) {
+  private void close(Lane lane, Frame frame) {
     if (frame.site.kind() == Kind.FENCE && lane.depth() > 0) {
       Frame waiter = lane.frame(lane.depth() - 1);
       if (waiter.site.kind() != Kind.REGION) {
@@ -154,7 +154,7 @@ final class Pairer {
         frame.selfNs = 0;
       }
     }
-    emit(frame, endNs);
+    emit(frame, lane.nowNs);
   }
 
   private void emit(Frame frame, long endNs) {
@@ -235,8 +235,7 @@ final class Pairer {
         orphanedRegions.add(new OpenWork(thread, Kind.REGION, frame.site.name(), frame.startNs));
       }
     }
-    lane.scope = lane.root;
-    lane.flattenedRegions = 0;
+    lane.leaveAllRegions();
   }
 
   /**
@@ -254,8 +253,7 @@ final class Pairer {
         strays.add(frame, lane);
       }
     }
-    lane.scope = lane.root;
-    lane.flattenedRegions = 0;
+    lane.leaveAllRegions();
     lane.advance(timeNs);
   }
 

@@ -35,7 +35,6 @@ final class Records {
   static final long BELOW_TIME = (1L << 37) - 1;
   static final long AFTER_GAP = 1;
   static final long NEW_THREAD = 2;
-  static final long NO_NAME = 0xffffffffL;
 
   static final List<Kind> KINDS =
       List.of(Kind.FOR, Kind.REDUCE, Kind.SCAN, Kind.FENCE, Kind.REGION, Kind.SECTION);
