@@ -30,6 +30,7 @@
     <maven.test.skip>false</maven.test.skip>
     <java-format.version>1.28.0</java-format.version>
     <reactor.version>3.9.0</reactor.version>
+    <kafka.version>4.4.0</kafka.version>
     <!-- The C compiler is $CC, else cc. -->
     <c.compile>$${CC:-cc} -std=gnu11 -D_GNU_SOURCE -O2 -g -pthread -Wall -Wextra ${c.lint}</c.compile>
     <c.lint/>
@@ -57,6 +58,30 @@
         <groupId>io.kymo</groupId>
         <artifactId>kymo-emitter</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-streams</artifactId>
+        <version>${kafka.version}</version>
+        <exclusions>
+          <!-- The aggregator's stores are in memory, and logged to Kafka. -->
+          <exclusion>
+            <groupId>org.rocksdb</groupId>
+            <artifactId>rocksdbjni</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-bom</artifactId>
+        <version>2.0.17</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>
@@ -126,6 +151,10 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.9.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

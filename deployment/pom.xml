@@ -31,6 +31,22 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <!-- The scope of what goes into lib/broker, which only `kymo broker` loads. -->
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-test</artifactId>
     </dependency>
@@ -47,15 +63,48 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <version>2.0.17</version>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <!-- Kafka's jars stay apart from kymo.jar, so that a run without Kafka never opens them. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <stripVersion>true</stripVersion>
+          <silent>true</silent>
+        </configuration>
+        <executions>
+          <execution>
+            <id>kafka-jars</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <includeGroupIds>org.apache.kafka,io.projectreactor.kafka,io.micrometer,org.slf4j,com.fasterxml,at.yawk.lz4,com.github.luben,org.xerial.snappy</includeGroupIds>
+              <outputDirectory>${project.build.directory}/jars/kafka</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>broker-jars</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputDirectory>${project.build.directory}/jars/broker</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
@@ -66,6 +115,17 @@
             <configuration>
               <outputFile>${project.build.directory}/kymo-all.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>io.kymo</include>
+                  <include>io.projectreactor</include>
+                  <include>org.reactivestreams</include>
+                  <include>org.jspecify</include>
+                  <include>tools.jackson.core</include>
+                  <include>de.siegmar</include>
+                  <include>info.picocli</include>
+                </includes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

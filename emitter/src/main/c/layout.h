@@ -43,6 +43,8 @@ struct ring_file {
   shared_word heartbeat_ns;
   shared_word sleeping; /* the reader wants member_wake */
   shared_word saved_name_words;
+  shared_word collectors;           /* how many have attached */
+  shared_word epoch_seconds;        /* of the first one's events, which a successor keeps */
   _Alignas(128) shared_word reader; /* enum reader_state */
   shared_word dismissed;            /* the member may leave, with its report file if there is one */
   shared_word overflow;             /* enum overflow_policy */

@@ -111,7 +111,7 @@ bool mailbox_enter(const struct mailbox *mailbox, const char *from, const char *
 void mailbox_abandon(const struct mailbox *mailbox) {
   int door = hold_door(mailbox);
   if (door < 0) return;
-  print_file(inside(mailbox->directory, "log").text);
+  print_file(inside(mailbox->directory, "log").text, 0);
   if (!mailbox_has_collector(mailbox)) {
     unlink(inside(mailbox->directory, "knock").text);
     unlink(inside(mailbox->directory, "log").text);

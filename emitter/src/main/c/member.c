@@ -135,9 +135,17 @@ enum collector_health member_check_collector(const struct member *member, int64_
   return waited_ns > GRACE_NS && is_silent(member->file) ? COLLECTOR_SILENT : COLLECTOR_WORKING;
 }
 
-enum collector_health member_await(const struct member *member, const shared_word *flag,
+/* Prints what the collector has added to the report since the last call. */
+static void print_report(struct member *member) {
+  char path[PATH_BYTES];
+  member_letter(member, "report", path);
+  if (!member->quiet) member->printed_bytes = print_file(path, member->printed_bytes);
+}
+
+enum collector_health member_await(struct member *member, const shared_word *flag,
                                    int64_t limit_ns) {
   for (int64_t start_ns = clock_now_ns();; clock_sleep_ns(2 * NS_PER_MS)) {
+    print_report(member);
     int64_t waited_ns = clock_now_ns() - start_ns;
     enum collector_health health = member_check_collector(member, waited_ns);
     if (*flag) return COLLECTOR_WORKING; /* read last: the collector may have set it and left */
@@ -178,7 +186,7 @@ void member_leave(struct member *member, enum member_state state, int64_t limit_
   member_wake(member);
 
   enum collector_health health = member_await(member, &file->dismissed, limit_ns);
-  if (health == COLLECTOR_DEAD) {
+  if (health == COLLECTOR_DEAD && member->printed_bytes == 0) {
     /* A successor reports what the ring still holds, and counts the rest. */
     file->heartbeat_ns = (uint64_t)clock_now_ns();
     if (mailbox_enter(&member->mailbox, member->path, member->path)) {
@@ -187,11 +195,14 @@ void member_leave(struct member *member, enum member_state state, int64_t limit_
   }
   file->gone = true;
 
+  print_report(member);
   char report[PATH_BYTES];
   member_letter(member, "report", report);
-  if (!member->quiet) print_file(report);
   if (unlink(report) == 0) rmdir(member->mailbox.directory);
-  if (health == COLLECTOR_DEAD && access(member->path, F_OK) != 0) {
+  if (health != COLLECTOR_WORKING && member->printed_bytes > 0) {
+    say("the collector was lost after its report. `kymo flush` sends what it had left for Kafka.");
+    if (health == COLLECTOR_DEAD) member_withdraw(member);
+  } else if (health == COLLECTOR_DEAD && access(member->path, F_OK) != 0) {
     say("no report here: %s was removed. Look under ~/.local/state/kymo.", member->path);
   } else if (health == COLLECTOR_DEAD) {
     say("no report: the collector does not start");

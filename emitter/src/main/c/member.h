@@ -2,6 +2,8 @@
  * last. A member is an application with a ring, or a `kymo run` wrapper without one. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "job.h"
 #include "layout.h"
 #include "mailbox.h"
@@ -14,7 +16,8 @@ struct member {
   struct ring_file *file;
   struct mailbox mailbox;
   char path[PATH_BYTES];
-  bool quiet; /* prints no report */
+  bool quiet;          /* prints no report */
+  off_t printed_bytes; /* of the report */
 };
 
 enum collector_health { COLLECTOR_WORKING, COLLECTOR_SILENT, COLLECTOR_DEAD };
@@ -28,8 +31,9 @@ void member_wake(const struct member *member);
 /* For a caller that has waited `waited_ns` so far. */
 enum collector_health member_check_collector(const struct member *member, int64_t waited_ns);
 
-/* Waits until the collector sets `*flag`, or fails, or `limit_ns` have passed. */
-enum collector_health member_await(const struct member *member, const shared_word *flag,
+/* Waits until the collector sets `*flag`, or fails, or `limit_ns` have passed. Meanwhile prints
+ * the report as it grows. */
+enum collector_health member_await(struct member *member, const shared_word *flag,
                                    int64_t limit_ns);
 
 /* Names the file that the collector leaves for this member: "report" or "environment". */

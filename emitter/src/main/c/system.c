@@ -39,15 +39,15 @@ void write_stderr(const char *bytes, size_t length) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-bool print_file(const char *path) {
+off_t print_file(const char *path, off_t offset) {
   int fd = open(path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return false;
+  if (fd < 0) return offset;
   char chunk[4096];
-  for (ssize_t count; (count = read(fd, chunk, sizeof chunk)) > 0;) {
+  for (ssize_t count; (count = pread(fd, chunk, sizeof chunk, offset)) > 0; offset += count) {
     write_stderr(chunk, (size_t)count);
   }
   close(fd);
-  return true;
+  return offset;
 }
 
 size_t read_file(const char *path, char *buffer, size_t size) {

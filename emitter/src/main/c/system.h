@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Writes "kymo: <message>\n" to stderr in one call. */
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
@@ -11,8 +12,8 @@ __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 /* Writes to stderr, past the application's stdio, and raises no SIGPIPE or SIGXFSZ. */
 void write_stderr(const char *bytes, size_t length);
 
-/* Copies a file to stderr; false if it cannot be opened. */
-bool print_file(const char *path);
+/* Copies a file, if there is one, to stderr from an offset on. Returns the offset reached. */
+off_t print_file(const char *path, off_t offset);
 
 /* Reads at most size - 1 bytes and ends them with NUL. Returns their count, 0 on failure. */
 size_t read_file(const char *path, char *buffer, size_t size);

@@ -57,10 +57,17 @@ final class JobFiles {
 
   /** Names the jobs too, since the pattern may match files that earlier jobs have left. */
   String mergeCommand(List<String> jobs) {
-    boolean sameOnAllNodes = jobs.stream().noneMatch(job -> job.contains("parent-"));
-    return mergeFiles.isEmpty() || !sameOnAllNodes
+    return mergeFiles.isEmpty() || !areNamedAlikeOnAllNodes(jobs)
         ? mergeFiles
-        : mergeFiles + " --job " + Messages.shellPattern(String.join(",", jobs));
+        : mergeFiles + jobArguments(jobs);
+  }
+
+  static boolean areNamedAlikeOnAllNodes(List<String> jobs) {
+    return jobs.stream().noneMatch(job -> job.contains("parent-"));
+  }
+
+  static String jobArguments(List<String> jobs) {
+    return " --job " + Messages.shellPattern(String.join(",", jobs));
   }
 
   /** Only one node prints, so without this the other nodes' figures would be lost. */

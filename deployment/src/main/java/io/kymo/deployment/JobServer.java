@@ -5,13 +5,15 @@ import io.kymo.emitter.Job;
 import io.kymo.emitter.Overflow;
 import io.kymo.emitter.TimingPolicy;
 import io.kymo.events.Batch;
+import io.kymo.processors.Pipeline;
 import io.kymo.sinks.console.ConsoleSink;
+import io.kymo.sinks.kafka.KafkaSink;
+import io.kymo.sinks.kafka.Outbox;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -19,9 +21,6 @@ import reactor.core.publisher.Mono;
 
 /** Runs a pipeline for each job of a collector, and gets its report to somebody. */
 final class JobServer {
-  /** How long a signal to end waits for the reports. A scheduler gives about 30 s. */
-  private static final long STOP_PATIENCE_SECONDS = 20;
-
   private final Options options;
   private final boolean standing;
   private final @Nullable String configurationError;
@@ -47,25 +46,8 @@ final class JobServer {
 
   /** Returns when the collector ends. SIGTERM, SIGINT and SIGHUP make it drain and report first. */
   void serveAll(Collector collector) {
-    CountDownLatch served = new CountDownLatch(1);
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> drain(collector, served)));
-    try {
-      collector.jobs().flatMap(this::serve, Integer.MAX_VALUE).blockLast();
-    } finally {
-      served.countDown();
-    }
-  }
-
-  private static void drain(Collector collector, CountDownLatch served) {
-    try {
-      if (served.getCount() > 0) {
-        collector.stop();
-        boolean done = served.await(STOP_PATIENCE_SECONDS, TimeUnit.SECONDS);
-        Runtime.getRuntime().halt(done ? 0 : Kymo.EXIT_FAILED);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    Interruption.onSignal(collector::stop);
+    collector.jobs().flatMap(this::serve, Integer.MAX_VALUE).blockLast();
   }
 
   private Mono<Void> serve(Job job) {
@@ -86,6 +68,7 @@ final class JobServer {
             configurationError == null
                 ? List.of()
                 : List.of("The KYMO_* options were ignored: " + configurationError));
+    AtomicReference<@Nullable Outbox> outbox = new AtomicReference<>();
     // Files are opened once there is a process: it shows whether the job spans nodes, and a run
     // without one leaves earlier files alone.
     return job.batches(terms)
@@ -93,17 +76,28 @@ final class JobServer {
             (first, batches) ->
                 first.isOnComplete()
                     ? Mono.just(job.printsReport() ? Messages.NOBODY_ATTACHED : "")
-                    : report(job, batches))
+                    : report(job, batches, outbox))
         .single()
         .onErrorResume(e -> Mono.just(Messages.lines(List.of("the collector failed: " + e))))
-        .flatMap(text -> attempt(job, () -> deliver(job, text)));
+        .flatMap(
+            text ->
+                attempt(
+                    job, () -> new JobDelivery(job, options.kafka).deliver(text, outbox.get())));
   }
 
-  private Mono<String> report(Job job, Flux<Batch> batches) {
+  private Mono<String> report(
+      Job job, Flux<Batch> batches, AtomicReference<@Nullable Outbox> opened) {
     JobFiles files = new JobFiles(options.outputs(), job, standing);
     StringBuilder report = new StringBuilder();
-    ConsoleSink console = new ConsoleSink(report::append, files::mergeCommand);
-    return Wiring.pipeline(options, files.sinks(), console)
+    ConsoleSink console = new ConsoleSink(report::append, jobs -> mergeCommand(jobs, files));
+    Pipeline pipeline = Wiring.processors(options);
+    if (options.kafka.cluster.isSet()) {
+      // First, so that a job whose files are complete is in the spool too.
+      Outbox outbox = options.kafka.openOutbox();
+      opened.set(outbox);
+      pipeline = pipeline.to(KafkaSink.NAME, outbox::take);
+    }
+    return Wiring.withSinks(pipeline, files.sinks(), console)
         .run(batches)
         .doOnTerminate(files::release)
         .map(failures -> chooseText(job, report.toString(), files) + Messages.lines(failures));
@@ -127,15 +121,12 @@ final class JobServer {
             + "\n";
   }
 
-  private void deliver(Job job, String text) throws IOException {
-    boolean printed = false;
-    try {
-      printed = job.finish(text);
-    } finally {
-      if (!printed && !text.isEmpty() && !text.equals(Messages.NOBODY_ATTACHED)) {
-        SavedReports.save(job, text);
-      }
-    }
+  private String mergeCommand(List<String> jobs, JobFiles files) {
+    return options.kafka.cluster.isSet()
+            && !files.mergeCommand(jobs).isEmpty()
+            && JobFiles.areNamedAlikeOnAllNodes(jobs)
+        ? "kymo report " + options.kafka.cluster.asArguments(true) + JobFiles.jobArguments(jobs)
+        : files.mergeCommand(jobs);
   }
 
   private interface Step {

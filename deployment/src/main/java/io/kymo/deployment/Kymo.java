@@ -2,6 +2,7 @@ package io.kymo.deployment;
 
 import io.kymo.emitter.Collector;
 import io.kymo.events.codec.FormatException;
+import io.kymo.sinks.kafka.KafkaFailure;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -22,7 +23,10 @@ import reactor.core.Exceptions;
       ScriptCommands.Run.class,
       ScriptCommands.Connector.class,
       CollectCommand.class,
-      ReportCommand.class
+      ReportCommand.class,
+      FlushCommand.class,
+      AggregateCommand.class,
+      BrokerCommand.class
     },
     footerHeading = "%nExamples:%n",
     footer = {
@@ -30,7 +34,8 @@ import reactor.core.Exceptions;
       "  kymo run -- ./app input.txt",
       "  kymo run --summary s.json -- mpirun -n 4 ./app",
       "  KOKKOS_TOOLS_LIBS=$(kymo connector) ./app",
-      "  kymo report s.*.json"
+      "  kymo report s.*.json",
+      "  kymo run --kafka localhost:9092 -- ./app"
     })
 public final class Kymo {
   static final int EXIT_FAILED = 1;
@@ -51,7 +56,7 @@ public final class Kymo {
   public static void main(String[] arguments) throws IOException {
     if (arguments.length >= 2 && arguments[0].equals("serve")) {
       serve(Path.of(arguments[1]), Arrays.copyOfRange(arguments, 2, arguments.length));
-      System.exit(0);
+      Interruption.exit(0);
     }
     CommandLine commands = Options.configure(new CommandLine(new Kymo()));
     commands.getCommandSpec().version("Kymo " + Kymo.class.getPackage().getImplementationVersion());
@@ -65,13 +70,15 @@ public final class Kymo {
           Throwable cause = Exceptions.unwrap(e);
           if (!(cause instanceof FormatException
               || cause instanceof UsageException
+              || cause instanceof KafkaFailure
               || cause instanceof IOException)) {
             throw e;
           }
           System.err.println("kymo: " + Messages.oneLine(String.valueOf(cause.getMessage())));
           return cause instanceof UsageException ? EXIT_USAGE : EXIT_FAILED;
         });
-    System.exit(commands.execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
+    Interruption.exit(
+        commands.execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
   }
 
   /** The collector that a connector or {@code kymo run} starts for its own job. */

@@ -5,6 +5,7 @@ import io.kymo.emitter.TimingPolicy;
 import io.kymo.events.Kind;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -84,6 +86,8 @@ final class Options {
       description = "Keep only work whose region path (outer/inner) has a match.")
   @Nullable Pattern filterRegion;
 
+  @Mixin KafkaOptions kafka = new KafkaOptions();
+
   /** The options that were set, as variables; filled in by {@link #parse}. */
   final Map<String, String> environment = new LinkedHashMap<>();
 
@@ -93,8 +97,17 @@ final class Options {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setUsageHelpLongOptionsMaxWidth(28)
         .registerConverter(Pattern.class, Options::pattern)
+        .registerConverter(Duration.class, Options::duration)
         .setDefaultValueProvider(
             argument -> argument instanceof OptionSpec option ? valueOfVariable(option) : null);
+  }
+
+  private static Duration duration(String text) {
+    if (!text.matches("\\d{1,6}[smhd]")) {
+      throw new CommandLine.TypeConversionException(
+          "'" + text + "' is not a time such as 90s, 30m, 12h or 3d");
+    }
+    return Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
   }
 
   private static Pattern pattern(String text) {
@@ -120,7 +133,8 @@ final class Options {
       String text =
           value instanceof Path path
               ? path.toAbsolutePath().toString()
-              : String.join(",", option.originalStringValues());
+              : String.join(
+                  option.splitRegex().isEmpty() ? "\n" : ",", option.originalStringValues());
       if (!text.isEmpty()) {
         options.environment.put(variable(option), text);
       }
@@ -159,9 +173,10 @@ final class Options {
   }
 
   /** A variable that is still set from a run would make a report replace that run's file. */
-  static void protectFilesNamedByVariables(CommandSpec command) {
+  void protectFilesNamedByVariables(CommandSpec command) {
     for (OptionSpec option : command.options()) {
       if (option.getValue() instanceof Path path
+          && outputs().paths().contains(path)
           && Files.isRegularFile(path)
           && !command.commandLine().getParseResult().hasMatchedOption(option)) {
         throw new UsageException(
@@ -177,6 +192,7 @@ final class Options {
           "the collector shares no descriptor with the job; name a file or a named pipe");
     }
     outputs().check(List.of());
+    kafka.check();
   }
 
   Outputs outputs() {

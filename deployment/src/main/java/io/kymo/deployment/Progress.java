@@ -3,8 +3,9 @@ package io.kymo.deployment;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 
-/** Shows on stderr how far a long read has got. A short one shows nothing. */
+/** Shows on stderr how far long work has got. Short work shows nothing. */
 final class Progress implements AutoCloseable {
   private static final long QUIET_MS = 2000;
 
@@ -12,17 +13,21 @@ final class Progress implements AutoCloseable {
   private final CountDownLatch closed = new CountDownLatch(1);
   private boolean shown;
 
-  Progress(DoubleSupplier fraction) {
-    Thread thread = new Thread(() -> follow(fraction), "kymo-progress");
+  static Progress percent(String verb, DoubleSupplier fraction) {
+    return new Progress(() -> verb + " " + (int) (100 * fraction.getAsDouble()) + "%");
+  }
+
+  Progress(Supplier<String> state) {
+    Thread thread = new Thread(() -> follow(state), "kymo-progress");
     thread.setDaemon(true);
     thread.start();
   }
 
-  private void follow(DoubleSupplier fraction) {
+  private void follow(Supplier<String> state) {
     try {
       long waitMs = QUIET_MS;
       while (!closed.await(waitMs, TimeUnit.MILLISECONDS)) {
-        show((int) (100 * fraction.getAsDouble()));
+        show(state.get());
         waitMs = terminal ? 200 : 5000;
       }
     } catch (InterruptedException e) {
@@ -30,10 +35,10 @@ final class Progress implements AutoCloseable {
     }
   }
 
-  private synchronized void show(int percent) {
+  private synchronized void show(String state) {
     if (closed.getCount() > 0) {
       shown = true;
-      System.err.print("kymo: read " + percent + "%" + (terminal ? "\r" : "\n"));
+      System.err.print("kymo: " + state + (terminal ? "\r" : "\n"));
     }
   }
 
@@ -41,7 +46,7 @@ final class Progress implements AutoCloseable {
   public synchronized void close() {
     closed.countDown();
     if (shown && terminal) {
-      System.err.print(" ".repeat(20) + "\r");
+      System.err.print(" ".repeat(48) + "\r");
     }
   }
 }

@@ -3,18 +3,26 @@ package io.kymo.deployment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kymo.events.Batch;
+import io.kymo.events.Event;
+import io.kymo.events.Tick;
 import io.kymo.events.TimingWindow;
 import io.kymo.events.codec.FormatException;
 import io.kymo.processors.Pipeline;
 import io.kymo.sinks.console.ConsoleSink;
 import io.kymo.sinks.files.FileSource;
+import io.kymo.sinks.kafka.KafkaSink;
+import io.kymo.sinks.kafka.Outbox;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,48 +35,137 @@ import reactor.core.publisher.Mono;
 
 @Command(
     name = "report",
-    header = "Report on recordings, events files and summaries, merged.",
-    customSynopsis = "kymo report [options] SOURCE...",
-    description = {"A process that several sources hold is counted once.", Options.VARIABLES},
+    header = "Report on recordings, events files, summaries or a job in Kafka.",
+    customSynopsis = {
+      "kymo report [options] SOURCE...",
+      "       kymo report --kafka HOST:PORT [--job ID] [options]"
+    },
+    description = {
+      "A process that several sources hold is counted once. With sources, --kafka sends them there."
+          + " Without, it reads a job from there, or lists the jobs.",
+      Options.VARIABLES
+    },
     footerHeading = "%nExamples:%n",
     footer = {
       "  kymo report run.kymo --filter-region solve",
-      "  kymo report results/ --summary job.json"
+      "  kymo report results/ --summary job.json",
+      "  kymo report --kafka localhost:9092 --job 4711 --follow"
     })
 final class ReportCommand implements Callable<Integer> {
   @Mixin Options options = new Options();
 
-  @Parameters(arity = "1..*", paramLabel = "SOURCE", description = "A file, or a folder of them.")
+  @Parameters(arity = "0..*", paramLabel = "SOURCE", description = "A file, or a folder of them.")
   List<Path> sources = List.of();
 
-  @Option(names = "--job", paramLabel = "ID", split = ",", description = "Take only these jobs.")
+  @Option(
+      names = "--job",
+      paramLabel = "ID",
+      split = ",",
+      description = "Take only these jobs, and their steps.")
   List<String> jobs = new ArrayList<>();
+
+  @Option(names = "--follow", description = "From Kafka: go on until the job ends.")
+  boolean follow;
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "From Kafka: read only what was sent in the last 90m, 12h or the like.")
+  @Nullable Duration since;
 
   @Spec @Nullable CommandSpec command;
 
   @Override
   public Integer call() throws IOException {
+    if (!sources.isEmpty()) {
+      return reportFiles();
+    } else if (!options.kafka.cluster.isSet()) {
+      throw new UsageException("name a SOURCE, or --kafka HOST:PORT. See kymo report --help.");
+    }
+    KafkaReport kafka = new KafkaReport(options.kafka, since);
+    if (!jobs.isEmpty()) {
+      checkOutputs(List.of());
+      Flux<Batch> batches = kafka.batches(new JobNames(jobs), options.needsEvents(), follow);
+      return report(batches, kafka.source::progress, null);
+    } else if (follow || options.needsEvents() || isTyped("--summary") || isTyped("--csv")) {
+      throw new UsageException(
+          "name the job with --job; kymo report --kafka HOST:PORT alone lists them");
+    }
+    return print(kafka.listJobs(), System.out) ? 0 : Kymo.EXIT_FAILED;
+  }
+
+  private int reportFiles() throws IOException {
+    if (isTyped("--follow") || isTyped("--since")) {
+      throw new UsageException("--follow and --since are for a job in Kafka, not for files");
+    }
     FileSource source = new FileSource(sources);
-    Outputs outputs = options.outputs();
-    outputs.check(source.files());
-    Options.protectFilesNamedByVariables(Objects.requireNonNull(command));
-    StringBuilder report = new StringBuilder();
-    Pipeline pipeline =
-        Wiring.pipeline(options, outputs.sinks(false), new ConsoleSink(report::append));
+    checkOutputs(source.files());
+    JobNames wanted = new JobNames(jobs);
     Flux<Batch> batches =
         source
             .batches()
-            .filter(batch -> jobs.isEmpty() || jobs.contains(batch.process().job()))
-            .doOnNext(this::requireEventsIfNeeded)
+            .filter(batch -> wanted.test(batch.process().job()))
             .switchIfEmpty(Mono.error(() -> new FormatException(nothingIn(source))));
-    List<String> failures;
-    try (Progress unused = new Progress(source::progress)) {
-      failures = pipeline.run(batches).blockOptional().orElseThrow();
+    // A variable that is still set from a run must not send files anywhere.
+    if (!isTyped("--kafka")) {
+      return report(batches, source::progress, null);
     }
-    PrintStream out = outputs.usesOwnDescriptor() ? System.err : System.out;
-    out.write(report.toString().stripLeading().getBytes(UTF_8));
+    options.kafka.check();
+    Outbox outbox = options.kafka.openOutbox();
+    int status;
+    try {
+      status = report(batches, source::progress, outbox);
+    } catch (RuntimeException e) {
+      outbox.close();
+      throw e;
+    }
+    return Math.max(
+        status, Receipts.drainAndTell(outbox, options.kafka.cluster, options.kafka.spool));
+  }
+
+  private boolean isTyped(String option) {
+    return Objects.requireNonNull(command).commandLine().getParseResult().hasMatchedOption(option);
+  }
+
+  private void checkOutputs(List<Path> inputs) {
+    options.outputs().check(inputs);
+    options.protectFilesNamedByVariables(Objects.requireNonNull(command));
+  }
+
+  private int report(Flux<Batch> batches, DoubleSupplier progress, @Nullable Outbox outbox)
+      throws IOException {
+    Outputs outputs = options.outputs();
+    StringBuilder report = new StringBuilder();
+    Pipeline pipeline = Wiring.processors(options);
+    if (outbox != null) {
+      pipeline = pipeline.to(KafkaSink.NAME, outbox::takePaced);
+    }
+    boolean live = follow && sources.isEmpty();
+    pipeline = Wiring.withSinks(pipeline, outputs.sinks(live), new ConsoleSink(report::append));
+    AtomicLong callbacks = new AtomicLong();
+    List<String> failures;
+    try (Progress unused =
+        live
+            ? new Progress(
+                () -> String.format(Locale.ROOT, "%,d callbacks so far", callbacks.get()))
+            : Progress.percent("read", progress)) {
+      failures =
+          pipeline
+              .run(batches.doOnNext(batch -> inspect(batch, callbacks)))
+              .blockOptional()
+              .orElseThrow();
+    }
+    boolean printed =
+        print(
+            report.toString().stripLeading(),
+            outputs.usesOwnDescriptor() ? System.err : System.out);
     System.err.print(Messages.lines(failures));
-    return failures.isEmpty() && !out.checkError() ? 0 : Kymo.EXIT_FAILED;
+    return failures.isEmpty() && printed ? 0 : Kymo.EXIT_FAILED;
+  }
+
+  private static boolean print(String text, PrintStream out) throws IOException {
+    out.write(text.getBytes(UTF_8));
+    return !out.checkError();
   }
 
   private String nothingIn(FileSource source) {
@@ -79,11 +176,17 @@ final class ReportCommand implements Callable<Integer> {
         + (files.size() == 1 ? files.get(0) : "these files");
   }
 
-  private void requireEventsIfNeeded(Batch batch) {
-    if (options.needsEvents()
-        && batch.nonKernels().stream().anyMatch(TimingWindow.class::isInstance)) {
-      throw new UsageException(
-          "a summary holds totals only; --record, --events and the filters, or their KYMO_* variables, need a recording or an events file");
+  private void inspect(Batch batch, AtomicLong callbacks) {
+    for (Event event : batch.nonKernels()) {
+      if (event instanceof Tick tick) {
+        callbacks.addAndGet(tick.received());
+      } else if (event instanceof TimingWindow window) {
+        callbacks.addAndGet(window.counts().received());
+        if (options.needsEvents()) {
+          throw new UsageException(
+              "a summary holds totals only; --record, --events and the filters, or their KYMO_* variables, need a recording or an events file");
+        }
+      }
     }
   }
 }

@@ -12,7 +12,7 @@ import java.util.Set;
 final class Wiring {
   private Wiring() {}
 
-  static Pipeline pipeline(Options options, List<Sink> files, Sink console) {
+  static Pipeline processors(Options options) {
     Pipeline pipeline = Pipeline.of();
     if (options.filters()) {
       pipeline =
@@ -23,7 +23,11 @@ final class Wiring {
                   Set.copyOf(options.filterKinds),
                   options.filterRegion));
     }
-    pipeline = pipeline.then(new KernelTimer()).then(new MemoryTracker());
+    return pipeline.then(new KernelTimer()).then(new MemoryTracker());
+  }
+
+  static Pipeline withSinks(Pipeline processors, List<Sink> files, Sink console) {
+    Pipeline pipeline = processors;
     for (Sink sink : files) {
       pipeline = pipeline.to(sink.name(), sink::consume);
     }

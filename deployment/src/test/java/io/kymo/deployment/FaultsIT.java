@@ -109,6 +109,7 @@ class FaultsIT {
   void aStoppedCollectorIsWaitedForOnce() {
     Sandbox.Running running =
         startPaused("", "kernel k", FLOOD + FLOOD + "touch flooded; await resume");
+    awaitCheckpoint(2); // a stop in the middle of a sink would be blamed on that sink
     box.signalCollectors("STOP");
     box.write("go", "");
     box.awaitFile("flooded");

@@ -128,18 +128,35 @@ public final class Job {
 
   private synchronized boolean handOver(String report) throws IOException {
     try {
-      admitStragglers();
-      for (Member member : roster.members) {
-        member.observe(System.nanoTime(), true);
-      }
-      Member printer = roster.printer();
-      if (printer != null && !report.isEmpty()) {
-        printer.sendLetter("report", report);
-      }
-      return printer != null && !printer.isRunning() && stoppedNs == null;
+      return tell(report);
     } finally {
       close();
     }
+  }
+
+  /**
+   * Has a member print this on its stderr now, and lets the others go. That one waits for {@link
+   * #finish}. Call it only once the batches have ended.
+   *
+   * @return whether it will surely be seen
+   */
+  public synchronized boolean tell(String text) throws IOException {
+    admitStragglers();
+    for (Member member : roster.members) {
+      member.observe(System.nanoTime(), true);
+    }
+    extendAllowance();
+    Member printer = roster.printer();
+    if (printer != null && !text.isEmpty()) {
+      printer.tell(text);
+    }
+    roster.keepOnly(printer);
+    return printer != null && !printer.isRunning() && stoppedNs == null;
+  }
+
+  /** Whether the collector has been told to stop, and so will soon be killed. */
+  public boolean isStopped() {
+    return stoppedNs != null;
   }
 
   /** Makes each wrapper print the message and exit with status 2 without running its command. */
@@ -147,7 +164,7 @@ public final class Job {
     try {
       admitStragglers();
       for (Member member : roster.members) {
-        member.sendLetter("report", message);
+        member.tell(message);
         member.refuse();
       }
     } finally {
@@ -166,9 +183,7 @@ public final class Job {
     try {
       boolean moreMayCome = roster.isRemote() || roster.lacksRanks() || stoppedNs != null;
       collector.recordEnd(this, moreMayCome && !abandoned);
-      for (Member member : roster.members) {
-        member.close();
-      }
+      roster.keepOnly(null);
     } finally {
       roster.members.clear();
       collector.forget(this);
@@ -204,9 +219,13 @@ public final class Job {
   boolean seal() throws IOException {
     boolean sealed = collector.seal(this);
     if (sealed) {
-      roster.members.forEach(member -> member.heartbeat(System.nanoTime() + FINISH_ALLOWANCE_NS));
+      extendAllowance();
     }
     return sealed;
+  }
+
+  private void extendAllowance() {
+    roster.members.forEach(member -> member.heartbeat(System.nanoTime() + FINISH_ALLOWANCE_NS));
   }
 
   void wake() {

@@ -3,12 +3,13 @@ package io.kymo.emitter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kymo.emitter.RingFile.Field;
+import io.kymo.events.Metadata;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -50,26 +51,38 @@ final class Member {
     if (isWrapper()) {
       StringBuilder assignments = new StringBuilder();
       terms.environment().forEach((name, value) -> assignments.append(name + "=" + value + "\0"));
-      sendLetter("environment", assignments.toString());
+      Files.write(letter("environment"), assignments.toString().getBytes(UTF_8));
     } else {
-      ProcessInfo process =
-          new ProcessInfo(
-              identity.id(),
-              identity.host(),
-              identity.pid(),
-              identity.job(),
-              identity.rank(),
-              identity.ranks(),
-              timeline.epochSeconds());
-      long startNs = identity.startNs() + timeline.monotonicToEventNs();
-      Pairer pairer = new Pairer(process, startNs, identity.command());
-      terms.notices().forEach(text -> pairer.ledger.noticeOnce(startNs, text));
-      reader = new RingReader(file, pairer, timeline.monotonicToEventNs());
+      reader = newReader(terms, timeline);
       setUnlessSet(Field.OVERFLOW, terms.overflow());
       setUnlessSet(Field.TIMING, terms.timing());
     }
     heartbeat(System.nanoTime());
     file.set(Field.READER, RingFile.READER_ATTACHED);
+  }
+
+  private RingReader newReader(Job.Terms terms, Timeline ofJob) {
+    long collectors = file.get(Field.COLLECTORS) + 1;
+    Timeline timeline = collectors == 1 ? ofJob : ofJob.from(file.get(Field.EPOCH_SECONDS));
+    file.set(Field.EPOCH_SECONDS, timeline.epochSeconds());
+    file.set(Field.COLLECTORS, collectors);
+    ProcessInfo process =
+        new ProcessInfo(
+            identity.id(),
+            identity.host(),
+            identity.pid(),
+            identity.job(),
+            identity.rank(),
+            identity.ranks(),
+            timeline.epochSeconds());
+    long startNs = identity.startNs() + timeline.monotonicToEventNs();
+    Pairer pairer = new Pairer(process, startNs, identity.command());
+    if (collectors > 1) {
+      pairer.ledger.add(
+          new Metadata(process, startNs, Metadata.COLLECTOR_KEY, Long.toString(collectors)));
+    }
+    terms.notices().forEach(text -> pairer.ledger.noticeOnce(startNs, text));
+    return new RingReader(file, pairer, timeline.monotonicToEventNs());
   }
 
   private void setUnlessSet(Field field, Enum<?> policy) {
@@ -150,15 +163,13 @@ final class Member {
     file.set(Field.READER, RingFile.READER_REFUSED);
   }
 
-  /** Leaves a file that the member takes by name; it appears whole or not at all. */
-  void sendLetter(String kind, String text) throws IOException {
-    Path draft = letter("draft");
-    try {
-      Files.write(draft, text.getBytes(UTF_8));
-      Files.move(draft, letter(kind), StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+  /** Adds to the letter that the member prints, as it grows, while it waits to be dismissed. */
+  void tell(String text) throws IOException {
+    Files.write(
+        letter("report"),
+        text.getBytes(UTF_8),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
   }
 
   private Path letter(String kind) {

@@ -35,6 +35,8 @@ final class RingFile implements Closeable {
     HEARTBEAT_NS(4112),
     SLEEPING(4120),
     SAVED_NAME_WORDS(4128),
+    COLLECTORS(4136),
+    EPOCH_SECONDS(4144),
     READER(4224),
     DISMISSED(4232),
     OVERFLOW(4240),

@@ -102,7 +102,7 @@ final class RingReader {
     if (consumedByPredecessor > 0) {
       pairer.ledger.noticeOnce(
           how.monotonicNs + monotonicToEventNs,
-          "A collector died during the run, so what it had read counts as dropped here. Its files hold that part: those you asked for, or else JOB.HOST.json in ~/.local/state/kymo.");
+          "A collector died during the run. Memory figures start afresh there, and what it had read counts as dropped unless Kafka has it. Its files hold that part: those you asked for, or else JOB.HOST.json in ~/.local/state/kymo.");
     }
     pairer.end(how.monotonicNs + monotonicToEventNs, how.state, how.cause);
     ended = true;

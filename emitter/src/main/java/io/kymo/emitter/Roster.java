@@ -124,4 +124,15 @@ final class Roster {
     }
     return chosen;
   }
+
+  /** Lets every other member go. */
+  void keepOnly(@Nullable Member kept) throws IOException {
+    for (Iterator<Member> each = members.iterator(); each.hasNext(); ) {
+      Member member = each.next();
+      if (!member.equals(kept)) {
+        each.remove();
+        member.close();
+      }
+    }
+  }
 }

@@ -10,4 +10,10 @@ record Timeline(long epochSeconds, long monotonicToEventNs) {
     long epochSeconds = Math.floorDiv(unixNs, Tick.PERIOD_NS) - 1;
     return new Timeline(epochSeconds, unixNs - epochSeconds * Tick.PERIOD_NS - monotonicNs);
   }
+
+  /** The same axis, counted from another second. */
+  Timeline from(long otherEpochSeconds) {
+    long shiftNs = (epochSeconds - otherEpochSeconds) * Tick.PERIOD_NS;
+    return new Timeline(otherEpochSeconds, monotonicToEventNs + shiftNs);
+  }
 }

@@ -83,7 +83,8 @@ public final class Batch {
     return all;
   }
 
-  private void forEach(Consumer<Event> action) {
+  /** Visits every event in order, without keeping the list that {@link #events} makes. */
+  public void forEach(Consumer<Event> action) {
     int kernel = 0;
     for (int i = 0; i <= nonKernels.size(); i++) {
       for (int end = kernelsBefore(i); kernel < end; kernel++) {
@@ -132,6 +133,16 @@ public final class Batch {
           }
         });
     return kept.size() == size() ? this : kept.build();
+  }
+
+  /** The batch less its windows; quick if it has none. */
+  public Batch withoutWindows() {
+    for (Event event : nonKernels) {
+      if (event instanceof Window) {
+        return filter(kept -> !(kept instanceof Window));
+      }
+    }
+    return this;
   }
 
   /** The batch with each event but the kernels replaced by what the function makes of it. */

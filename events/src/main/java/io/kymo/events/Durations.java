@@ -110,6 +110,11 @@ public final class Durations {
         Arrays.copyOf(sum, size));
   }
 
+  /** The same but for the percentiles, in a fraction of the space: all counts are in one bucket. */
+  public Durations withoutPercentiles() {
+    return count == 0 ? this : new Durations(totalNs, minNs, maxNs, new long[] {0, count});
+  }
+
   private static int bucketOf(long ns) {
     int shift = 63 - PRECISION_BITS - Long.numberOfLeadingZeros(ns | (1L << PRECISION_BITS));
     return (shift << PRECISION_BITS) + (int) (ns >> shift);

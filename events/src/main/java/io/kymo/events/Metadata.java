@@ -2,4 +2,11 @@ package io.kymo.events;
 
 /** A fact that Kokkos or the application declared. A later value replaces an earlier one. */
 public record Metadata(ProcessInfo process, long timeNs, String key, String value)
-    implements Event {}
+    implements Event {
+
+  /**
+   * The key that follows a process's start if a collector has taken it over from a dead one. The
+   * value is 2 for its second collector, and so on.
+   */
+  public static final String COLLECTOR_KEY = "kymo.collector";
+}

@@ -40,6 +40,9 @@ record EventType<E extends Event>(
     Event read(FieldReader in, ProcessInfo process, long timeNs);
   }
 
+  static final String DURATION_FIELD = "duration_ns";
+  static final String SELF_FIELD = "self_ns";
+
   private static final List<EventType<?>> ALL =
       List.of(
           span("kernel", Kernel.class),
@@ -183,8 +186,8 @@ record EventType<E extends Event>(
 
   private static void writeSpan(FieldWriter out, Span span) {
     PartFields.writeSite(out, span.site());
-    out.number("duration_ns", span.durationNs());
-    out.number("self_ns", span.selfNs());
+    out.number(DURATION_FIELD, span.durationNs());
+    out.number(SELF_FIELD, span.selfNs());
     out.flag("incomplete", span.incomplete());
     if (span instanceof DeepCopy copy) {
       PartFields.writeTransfer(out, copy.transfer());
@@ -194,7 +197,7 @@ record EventType<E extends Event>(
   private static Span readSpan(FieldReader in, ProcessInfo process, long timeNs) {
     Site site = PartFields.readSite(in, process);
     return completeSpan(
-        in, site, timeNs, in.amount("duration_ns"), in.amount("self_ns"), in.flag("incomplete"));
+        in, site, timeNs, in.amount(DURATION_FIELD), in.amount(SELF_FIELD), in.flag("incomplete"));
   }
 
   /** Reads what only some kinds of span have. */

@@ -34,6 +34,14 @@ interface FieldReader {
     return Labels.parse(type, name, text(name));
   }
 
+  default <T> T object(String name, Function<FieldReader, T> fields) {
+    T value = optionalObject(name, fields);
+    if (value == null) {
+      throw new FormatException("\"" + name + "\" is missing");
+    }
+    return value;
+  }
+
   /** A number that cannot be negative. */
   default long amount(String name) {
     long value = number(name);

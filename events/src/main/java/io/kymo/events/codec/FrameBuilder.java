@@ -12,19 +12,20 @@ import java.util.Map;
 
 /** Packs events of one process into one frame. */
 public final class FrameBuilder {
-  private static final int FULL_EVENT_BYTES = 256 << 10;
-  private static final int FULL_BYTES = 8 << 20;
-
+  private final ProcessInfo process;
   private final PackedFieldWriter out = new PackedFieldWriter();
   private final Map<Site, Integer> sites = new HashMap<>();
   private long previousEndNs;
+  private int count;
 
   public FrameBuilder(ProcessInfo process) {
+    this.process = process;
     PartFields.writeProcess(out, process);
   }
 
   /** Adds the batch's kernels from one index up to another. */
   public void addKernels(Batch batch, int from, int to) {
+    count += to - from;
     for (int i = from; i < to; i++) {
       Kernel kernel = batch.kernel(i);
       addSpan(
@@ -37,6 +38,7 @@ public final class FrameBuilder {
   }
 
   public void add(Event event) {
+    count++;
     if (event instanceof Span span) {
       addSpan(span.site(), span.timeNs(), span.durationNs(), span.selfNs(), span.incomplete());
       if (span instanceof DeepCopy copy) {
@@ -68,9 +70,22 @@ public final class FrameBuilder {
     }
   }
 
-  /** Whether it is large enough that repeating its names in a new frame costs little. */
-  public boolean isFull() {
-    return out.eventBytes() >= FULL_EVENT_BYTES || out.size() >= FULL_BYTES;
+  public ProcessInfo process() {
+    return process;
+  }
+
+  /** How many events it holds. */
+  public int count() {
+    return count;
+  }
+
+  /** The bytes so far that a new frame would not have to repeat. */
+  int eventBytes() {
+    return out.eventBytes();
+  }
+
+  int sizeBytes() {
+    return out.size();
   }
 
   public byte[] toFrame() {

@@ -1,12 +1,16 @@
 package io.kymo.events.codec;
 
+import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -33,6 +37,31 @@ final class Json {
 
   static JsonParser parser(InputStream in) {
     return FACTORY.createParser(ObjectReadContext.empty(), in);
+  }
+
+  /** One object, whose fields the caller writes. */
+  static byte[] encode(Consumer<FieldWriter> fields) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (JsonGenerator json = generator(bytes)) {
+      json.writeStartObject();
+      fields.accept(new JsonFieldWriter(json));
+      json.writeEndObject();
+    }
+    return bytes.toByteArray();
+  }
+
+  /** What the caller makes of bytes that are one object, and nothing more. */
+  static <T> T decode(byte[] bytes, Function<FieldReader, T> fields) {
+    try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), bytes)) {
+      parser.nextToken();
+      T value = fields.apply(new JsonFieldReader(readObject(parser)));
+      if (parser.nextToken() != null) {
+        throw new FormatException("more follows the JSON object");
+      }
+      return value;
+    } catch (JacksonException | IllegalArgumentException e) {
+      throw new FormatException("it is not valid JSON");
+    }
   }
 
   /** The object at the parser's current token, as maps, lists and scalars, less its nulls. */

@@ -1,32 +1,35 @@
 package io.kymo.events.codec;
 
 import io.kymo.events.Event;
+import java.io.IOException;
 import java.io.OutputStream;
-import tools.jackson.core.JsonGenerator;
+import java.io.UncheckedIOException;
 
 /** Writes events as JSON Lines: one self-contained object per line. */
 public final class JsonEventWriter {
-  private final JsonGenerator json;
-  private final JsonFieldWriter fields;
+  private final JsonEncoder encoder = new JsonEncoder();
+  private final OutputStream out;
 
+  /** The stream should be buffered. Its failures come as {@link UncheckedIOException}. */
   public JsonEventWriter(OutputStream out) {
-    json = Json.generator(out);
-    fields = new JsonFieldWriter(json);
+    this.out = out;
   }
 
   public void write(Event event) {
-    EventType<?> type = EventType.of(event);
-    json.writeStartObject();
-    fields.text("type", type.name());
-    PartFields.writeProcess(fields, event.process());
-    fields.number("time_ns", event.timeNs());
-    type.write(fields, event);
-    json.writeEndObject();
-    json.writeRaw('\n');
+    try {
+      out.write(encoder.encode(event, JsonEncoder.UNNUMBERED));
+      out.write('\n');
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  /** Passes every line so far to the stream, and flushes that. */
+  /** Flushes the stream. */
   public void flush() {
-    json.flush();
+    try {
+      out.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -32,6 +32,7 @@ public final class JsonReader implements EventReader {
   private final Queue<Event> pending = new ArrayDeque<>();
   private final List<String> losses = new ArrayList<>();
   private final Map<String, ProcessInfo> processes = new HashMap<>();
+  private final Map<String, Sequences> sequences = new HashMap<>();
   private boolean anyValue;
   private boolean ended;
 
@@ -105,12 +106,24 @@ public final class JsonReader implements EventReader {
       SummaryJson.read(in).forEach(process -> pending.addAll(process.toEvents().events()));
     } else if (in.object().containsKey("type")) {
       EventType<?> type = EventType.named(in.text("type"));
-      if (!Window.class.isAssignableFrom(type.type())) {
+      if (!Window.class.isAssignableFrom(type.type()) && !isRepeat(in)) {
         pending.add(type.reader().read(in, processOf(in), in.number("time_ns")));
       }
     } else {
       throw new FormatException("this is neither a Kymo summary nor a Kymo event");
     }
+  }
+
+  /** Lines saved from a Kafka topic are numbered, and may have been sent twice. */
+  private boolean isRepeat(JsonFieldReader in) {
+    if (!in.object().containsKey(NumberedEvent.SEQUENCE_FIELD)) {
+      return false;
+    }
+    Sequences seen = sequences.computeIfAbsent(in.text("id"), id -> new Sequences());
+    long number = NumberedEvent.sequenceOf(in);
+    boolean repeat = seen.containsAny(number, 1);
+    seen.add(number, 1);
+    return repeat;
   }
 
   private ProcessInfo processOf(FieldReader in) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class PackedReader implements EventReader {
   private static final int KNOWN_SITES_LIMIT = 100_000;
 
-  private final Map<Site, Site> knownSites = new HashMap<>();
+  private final Map<Site, Site> knownSites;
   private final InputStream in;
   private final ByteBuffer header =
       ByteBuffer.allocate(PackedFormat.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
@@ -27,7 +27,12 @@ public final class PackedReader implements EventReader {
 
   /** The stream should be buffered. */
   public PackedReader(InputStream in) {
+    this(in, new HashMap<>());
+  }
+
+  PackedReader(InputStream in, Map<Site, Site> knownSites) {
     this.in = in;
+    this.knownSites = knownSites;
   }
 
   /** Whether a file that starts with these bytes is packed. */

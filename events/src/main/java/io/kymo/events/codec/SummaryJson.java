@@ -61,19 +61,23 @@ public final class SummaryJson {
         .toList();
   }
 
-  private static void writeCoverage(FieldWriter out, Coverage coverage) {
+  static void writeCoverage(FieldWriter out, Coverage coverage) {
     out.text("job", coverage.job());
     out.number("ranks", coverage.ranks());
     out.optionalNumber("job_ranks", coverage.jobRanks());
     out.number("hosts", coverage.hosts());
   }
 
-  private static void writeCounts(FieldWriter out, Counts counts) {
+  static void writeCounts(FieldWriter out, Counts counts) {
     WindowFields.writeCounts(out, counts);
     out.number("blocked_ns", counts.totalBlockedNs());
   }
 
   private static void writeRow(FieldWriter out, MergedRow row) {
+    writeRow(out, row, true);
+  }
+
+  static void writeRow(FieldWriter out, MergedRow row, boolean withPercentiles) {
     if (row.key().kind() == Kind.REGION) {
       out.path("path", row.key().path());
     } else {
@@ -91,8 +95,10 @@ public final class SummaryJson {
       out.number("mean_ns", durations.meanNs());
       out.number("min_ns", durations.minNs());
       out.number("max_ns", durations.maxNs());
-      out.number("p50_ns", durations.percentileNs(50));
-      out.number("p99_ns", durations.percentileNs(99));
+      if (withPercentiles) {
+        out.number("p50_ns", durations.percentileNs(50));
+        out.number("p99_ns", durations.percentileNs(99));
+      }
       out.optionalObject("across_ranks", row.spread(), SummaryJson::writeSpread);
     }
     out.flag("incomplete", row.total().incomplete() > 0);

@@ -63,7 +63,7 @@ final class WindowFields {
         });
   }
 
-  private static Counts readCounts(FieldReader in) {
+  static Counts readCounts(FieldReader in) {
     long received = in.amount("received");
     long dropped = in.amount("dropped");
     long unmatched = in.amount("unmatched");
@@ -73,7 +73,7 @@ final class WindowFields {
     return new Counts(received, dropped, unmatched, blocked);
   }
 
-  private static void writeRow(FieldWriter out, TimingRow row) {
+  static void writeRow(FieldWriter out, TimingRow row) {
     out.choice("kind", row.key().kind());
     out.text("name", row.key().name());
     out.choice("timing", row.key().timing());
@@ -87,7 +87,7 @@ final class WindowFields {
     out.number("incomplete", row.incomplete());
   }
 
-  private static TimingRow readRow(FieldReader in) {
+  static TimingRow readRow(FieldReader in) {
     TimingRow.Key key =
         new TimingRow.Key(
             in.choice("kind", Kind.class),

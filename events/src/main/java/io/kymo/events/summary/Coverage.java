@@ -1,9 +1,12 @@
 package io.kymo.events.summary;
 
 import io.kymo.events.ProcessInfo;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +21,16 @@ public record Coverage(String job, int ranks, @Nullable Integer jobRanks, int ho
     return jobRanks != null && ranks < jobRanks;
   }
 
-  static Coverage of(String job, List<ProcessInfo> processes) {
+  /** One entry per job, by name. */
+  public static List<Coverage> ofEach(List<ProcessInfo> processes) {
+    Map<String, List<ProcessInfo>> jobs = new TreeMap<>();
+    for (ProcessInfo process : processes) {
+      jobs.computeIfAbsent(process.job(), job -> new ArrayList<>()).add(process);
+    }
+    return jobs.entrySet().stream().map(job -> of(job.getKey(), job.getValue())).toList();
+  }
+
+  private static Coverage of(String job, List<ProcessInfo> processes) {
     Set<Object> ranks = new HashSet<>();
     Set<String> hosts = new HashSet<>();
     Integer jobRanks = null;

@@ -33,7 +33,8 @@ final class RowMerger {
     for (ProcessSummary summary : processes) {
       Function<TimingRow.Key, RowMerger> create = key -> new RowMerger(key, summary.process());
       for (TimingRow row : summary.timing().rows()) {
-        mergers.computeIfAbsent(row.key(), create).add(row, summary.process());
+        long ns = row.durations().totalNs();
+        mergers.computeIfAbsent(row.key(), create).add(row, 1, ns, ns, summary.process());
       }
       Map<Integer, RegionPath> paths = new HashMap<>();
       for (OpenWork open : summary.timing().open()) {
@@ -46,21 +47,43 @@ final class RowMerger {
         }
       }
     }
+    return finishAll(mergers, processes.size());
+  }
+
+  /** Every row of these parts, as {@link #merge} would give it for all their processes. */
+  static List<MergedRow> mergeParts(List<JobTotals> parts) {
+    Map<TimingRow.Key, RowMerger> mergers = new HashMap<>();
+    int allProcesses = 0;
+    for (JobTotals part : parts) {
+      int processes = part.processes();
+      allProcesses += processes;
+      for (MergedRow row : part.rows()) {
+        MergedRow.Spread spread = row.spread();
+        RowMerger merger =
+            mergers.computeIfAbsent(row.key(), key -> new RowMerger(key, spread.slowest()));
+        merger.add(row.total(), processes, spread.minNs(), spread.maxNs(), spread.slowest());
+        merger.unfinished += row.unfinished();
+        merger.unfinishedNs += row.unfinishedNs();
+      }
+    }
+    return finishAll(mergers, allProcesses);
+  }
+
+  private static List<MergedRow> finishAll(Map<TimingRow.Key, RowMerger> mergers, int processes) {
     return mergers.values().stream()
-        .map(merger -> merger.finish(processes.size()))
+        .map(merger -> merger.finish(processes))
         .sorted(
             Comparator.comparingLong(MergedRow::spentNs).reversed().thenComparing(MergedRow::key))
         .toList();
   }
 
-  private void add(TimingRow row, ProcessInfo process) {
-    long ns = row.durations().totalNs();
+  private void add(TimingRow row, int count, long leastNs, long mostNs, ProcessInfo withMost) {
     total = total.plus(row);
-    processes++;
-    minNs = Math.min(minNs, ns);
-    if (ns > maxNs) {
-      maxNs = ns;
-      slowest = process;
+    processes += count;
+    minNs = Math.min(minNs, leastNs);
+    if (mostNs > maxNs || (mostNs == maxNs && Summary.ORDER.compare(withMost, slowest) < 0)) {
+      maxNs = mostNs;
+      slowest = withMost;
     }
   }
 

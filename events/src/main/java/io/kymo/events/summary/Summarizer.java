@@ -61,11 +61,14 @@ public final class Summarizer {
   }
 
   public Summary snapshot() {
+    return new Summary(processes());
+  }
+
+  /** Each process's own totals, in no order; cheaper than a {@link #snapshot}. */
+  public synchronized List<ProcessSummary> processes() {
     List<ProcessSummary> summaries = new ArrayList<>();
-    synchronized (this) {
-      processes.forEach((process, totals) -> summaries.add(totals.snapshot(process)));
-    }
-    return new Summary(summaries);
+    processes.forEach((process, totals) -> summaries.add(totals.snapshot(process)));
+    return summaries;
   }
 
   private static final class Totals {

@@ -6,7 +6,6 @@ import io.kymo.events.Kind;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.SpaceUsage;
 import io.kymo.events.TimingRow;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,18 +15,19 @@ import java.util.function.Predicate;
 
 /** The totals of any set of processes. The order in which they came does not matter. */
 public final class Summary {
+  static final Comparator<ProcessInfo> ORDER =
+      Comparator.comparing(ProcessInfo::job)
+          .thenComparingInt(process -> process.rank() == null ? -1 : process.rank())
+          .thenComparing(ProcessInfo::host)
+          .thenComparingLong(ProcessInfo::pid)
+          .thenComparing(ProcessInfo::id);
+
   private final List<ProcessSummary> processes;
   private final List<MergedRow> rows;
 
   Summary(List<ProcessSummary> unordered) {
-    Comparator<ProcessInfo> order =
-        Comparator.comparing(ProcessInfo::job)
-            .thenComparingInt(process -> process.rank() == null ? -1 : process.rank())
-            .thenComparing(ProcessInfo::host)
-            .thenComparingLong(ProcessInfo::pid)
-            .thenComparing(ProcessInfo::id);
     processes =
-        unordered.stream().sorted(Comparator.comparing(ProcessSummary::process, order)).toList();
+        unordered.stream().sorted(Comparator.comparing(ProcessSummary::process, ORDER)).toList();
     rows = RowMerger.merge(processes);
   }
 
@@ -103,11 +103,6 @@ public final class Summary {
 
   /** One entry per job. */
   public List<Coverage> coverage() {
-    Map<String, List<ProcessInfo>> jobs = new TreeMap<>();
-    for (ProcessSummary summary : processes) {
-      jobs.computeIfAbsent(summary.process().job(), job -> new ArrayList<>())
-          .add(summary.process());
-    }
-    return jobs.entrySet().stream().map(job -> Coverage.of(job.getKey(), job.getValue())).toList();
+    return Coverage.ofEach(processes.stream().map(ProcessSummary::process).toList());
   }
 }

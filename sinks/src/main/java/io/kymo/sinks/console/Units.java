@@ -5,14 +5,14 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 
 /** Numbers for people: three significant digits and a unit. */
-final class Units {
+public final class Units {
   private Units() {}
 
   static String time(long ns) {
     return ns < 1000 ? ns + " ns" : scaled(ns / 1e3, 1000, "us", "ms", "s");
   }
 
-  static String bytes(long bytes) {
+  public static String bytes(long bytes) {
     return bytes < 1000 ? bytes + " B" : scaled(bytes / 1024.0, 1024, "KiB", "MiB", "GiB", "TiB");
   }
 

@@ -1,19 +1,23 @@
 package io.kymo.sinks.files;
 
 import io.kymo.events.Batch;
+import io.kymo.events.Tick;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import tools.jackson.core.JacksonException;
 
-/** Turns the stream into the bytes of one file, as it comes. */
+/**
+ * Turns the stream into the bytes of one file, as it comes. It may throw {@link
+ * UncheckedIOException}.
+ */
 interface Encoder {
   /** Must pass everything up to a {@link Tick} on to the file, as its writer may be killed. */
-  void add(Batch batch) throws IOException;
+  void add(Batch batch);
 
-  void finish() throws IOException;
+  void finish();
 
   static Mono<Void> write(
       Flux<Batch> batches, OutputFile file, Function<OutputStream, Encoder> create) {
@@ -22,14 +26,7 @@ interface Encoder {
             draft -> {
               Encoder encoder = create.apply(draft.stream);
               return batches
-                  .handle(
-                      (batch, sink) -> {
-                        try {
-                          encoder.add(batch);
-                        } catch (IOException e) {
-                          sink.error(e);
-                        }
-                      })
+                  .doOnNext(encoder::add)
                   .then(
                       Mono.fromCallable(
                           () -> {
@@ -38,8 +35,8 @@ interface Encoder {
                             return draft;
                           }));
             })
+        .onErrorMap(UncheckedIOException.class, file::failure)
         .onErrorMap(IOException.class, file::failure)
-        .onErrorMap(JacksonException.class, file::failure)
         .then();
   }
 }

@@ -27,7 +27,7 @@ public final class EventsSink implements Sink {
   private record Lines(JsonEventWriter writer) implements Encoder {
     @Override
     public void add(Batch batch) {
-      batch.events().forEach(writer::write);
+      batch.forEach(writer::write);
       writer.flush();
     }
 

@@ -89,7 +89,7 @@ public final class OutputFile {
   }
 
   /** The file system's exceptions say which file in their message, and why in their type. */
-  static String reason(Throwable error) {
+  public static String reason(Throwable error) {
     if (error instanceof NoSuchFileException) {
       return "no such file or folder";
     } else if (error instanceof AccessDeniedException) {

@@ -1,18 +1,12 @@
 package io.kymo.sinks.files;
 
 import io.kymo.events.Batch;
-import io.kymo.events.Event;
-import io.kymo.events.ProcessEnded;
-import io.kymo.events.ProcessInfo;
-import io.kymo.events.Tick;
-import io.kymo.events.Window;
 import io.kymo.events.codec.FrameBuilder;
+import io.kymo.events.codec.FramePacker;
 import io.kymo.sinks.Sink;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import java.io.UncheckedIOException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -35,45 +29,31 @@ public final class RecordingSink implements Sink {
   }
 
   private static final class Frames implements Encoder {
-    private final OutputStream out;
-    private final Map<ProcessInfo, FrameBuilder> open = new LinkedHashMap<>();
+    private static final int FULL_BYTES = 8 << 20;
+
+    private final FramePacker packer;
 
     Frames(OutputStream out) {
-      this.out = out;
+      packer = new FramePacker(FULL_BYTES, frame -> write(frame, out));
     }
 
-    @Override
-    public void add(Batch batch) throws IOException {
-      List<Event> others = batch.nonKernels();
-      int done = 0;
-      for (int i = 0; i <= others.size(); i++) {
-        if (batch.kernelsBefore(i) > done) {
-          frameOf(batch).addKernels(batch, done, batch.kernelsBefore(i));
-          done = batch.kernelsBefore(i);
-        }
-        Event event = i < others.size() ? others.get(i) : null;
-        if (event != null && !(event instanceof Window)) {
-          frameOf(batch).add(event);
-        }
-        FrameBuilder frame = open.get(batch.process());
-        if (frame != null
-            && (frame.isFull() || event instanceof Tick || event instanceof ProcessEnded)) {
-          out.write(frame.toFrame());
-          out.flush();
-          open.remove(batch.process());
-        }
-      }
-    }
-
-    private FrameBuilder frameOf(Batch batch) {
-      return open.computeIfAbsent(batch.process(), FrameBuilder::new);
-    }
-
-    @Override
-    public void finish() throws IOException {
-      for (FrameBuilder frame : open.values()) {
+    private static void write(FrameBuilder frame, OutputStream out) {
+      try {
         out.write(frame.toFrame());
+        out.flush();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
+    }
+
+    @Override
+    public void add(Batch batch) {
+      packer.add(batch.withoutWindows());
+    }
+
+    @Override
+    public void finish() {
+      packer.flush();
     }
   }
 }

@@ -1,0 +1,46 @@
+package io.kymo.sinks.kafka;
+
+import io.kymo.events.Event;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.Result;
+import io.kymo.events.Span;
+import io.kymo.events.Tick;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The callbacks of events that were left out of a topic. Ticks have counted them as received, so
+ * they are taken out of the next ticks, and received plus dropped stays what was emitted.
+ */
+final class Losses {
+  private final Map<ProcessInfo, Long> unsettled = new HashMap<>();
+
+  static int callbacksOf(Event event) {
+    return event instanceof Span ? 2 : event instanceof Result ? 0 : 1;
+  }
+
+  void add(ProcessInfo process, long callbacks) {
+    if (callbacks > 0) {
+      unsettled.merge(process, callbacks, Long::sum);
+    }
+  }
+
+  boolean isSettled(ProcessInfo process) {
+    return unsettled.isEmpty() || !unsettled.containsKey(process);
+  }
+
+  /** The tick, with as many of its process's losses as it can bear taken out. */
+  Tick settle(Tick tick) {
+    long owed = Objects.requireNonNullElse(unsettled.remove(tick.process()), 0L);
+    long taken = Math.min(owed, tick.received());
+    add(tick.process(), owed - taken);
+    return new Tick(
+        tick.process(),
+        tick.timeNs(),
+        tick.received() - taken,
+        tick.blockedNs(),
+        tick.blockedOn(),
+        tick.open());
+  }
+}
