@@ -1,5 +1,6 @@
 // Launches the smallest kernels that Kokkos can run, so that what a tool adds is all that differs.
-// Prints the nanoseconds per launch, and the milliseconds that Kokkos took to start and to end.
+// Prints the nanoseconds per launch, less any pauses that keep to a rate, and the milliseconds that
+// Kokkos took to start and to end.
 #include <Kokkos_Core.hpp>
 
 #include <chrono>
@@ -44,6 +45,7 @@ int main(int argc, char **argv) {
   double outside_ns = ns_since(start);
 
   const std::string region = "step";
+  double paused_ns = 0;
   long launched = 0;
   volatile long *const counter = &launched;
   start = Clock::now();
@@ -55,10 +57,12 @@ int main(int argc, char **argv) {
     }
     Kokkos::Profiling::popRegion();
     if (per_second > 0) {
+      const auto pause = Clock::now();
       std::this_thread::sleep_until(start + std::chrono::duration<double>((i + 64) / per_second));
+      paused_ns += ns_since(pause);
     }
   }
-  const double loop_ns = ns_since(start);
+  const double loop_ns = ns_since(start) - paused_ns;
 
   start = Clock::now();
   Kokkos::finalize();

@@ -22,7 +22,7 @@ final class BrokerCommand implements Callable<Integer> {
       names = "--port",
       paramLabel = "PORT",
       defaultValue = "9092",
-      description = "Default 9092.")
+      description = "Default 9092; 0 takes any free port.")
   int port;
 
   @Option(
@@ -36,8 +36,8 @@ final class BrokerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (port < 1 || port > 65_535) {
-      throw new UsageException("a port is a number from 1 to 65535");
+    if (port < 0 || port > 65_535) {
+      throw new UsageException("a port is a number from 0 to 65535");
     }
     try {
       Class.forName("kafka.server.KafkaRaftServer", false, getClass().getClassLoader());
@@ -46,8 +46,8 @@ final class BrokerCommand implements Callable<Integer> {
     }
     CountDownLatch stop = new CountDownLatch(1);
     Interruption.onSignal(stop::countDown);
-    try (LocalBroker unused = new LocalBroker(port, data, settings)) {
-      System.err.println("kymo: Kafka is at localhost:" + port + "; stop with Ctrl-C");
+    try (LocalBroker broker = new LocalBroker(port, data, settings)) {
+      System.err.println("kymo: Kafka is at localhost:" + broker.port + "; stop with Ctrl-C");
       stop.await();
     }
     return 0;

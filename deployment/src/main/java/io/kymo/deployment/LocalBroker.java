@@ -23,16 +23,16 @@ final class LocalBroker implements AutoCloseable {
   private static final String LOOPBACK = "127.0.0.1";
   private static final String CONTROLLER = "CONTROLLER";
 
-  private final Path folder;
+  final int port;
+private final Path folder;
   private final boolean temporary;
   private final KafkaRaftServer server;
 
   /** Returns once it serves. Of the settings, {@code listeners} adds to its own. */
-  LocalBroker(int port, @Nullable Path data, Map<String, String> settings) throws IOException {
-    try {
-      freePort(port);
+  LocalBroker(int wantedPort, @Nullable Path data, Map<String, String> settings) throws IOException {
+    try { port = freePort(wantedPort);
     } catch (IOException e) {
-      throw new IOException("cannot listen on port " + port + ": " + e.getMessage(), e);
+      throw new IOException("cannot listen on port " + wantedPort + ": " + e.getMessage(), e);
     }
     temporary = data == null;
     folder =
