@@ -1,17 +1,18 @@
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
 import io.kymo.events.Durations;
 import io.kymo.events.Event;
-import io.kymo.events.codec.FrameReader;
-import java.time.Instant;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import io.kymo.events.Kernel;
-import java.util.Map;
-import io.kymo.events.codec.NumberedEvent;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessStarted;
+import io.kymo.events.codec.FrameReader;
+import io.kymo.events.codec.NumberedEvent;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
 /**
  * A plain consumer that times how long kernels take to reach it. EventDelays BROKER TOPIC prints
  * "ready". Once a process has ended, it prints the records that it got and their delay in
@@ -31,11 +32,15 @@ public class EventDelays {
   public static void main(String[] arguments) {
     EventDelays delays = new EventDelays();
     FrameReader frames = new FrameReader();
-    Map<String, Object> config = Map.of("bootstrap.servers", arguments[0], "max.poll.records", 10_000);
+    Map<String, Object> config =
+        Map.of("bootstrap.servers", arguments[0], "max.poll.records", 10_000);
     long count = 0;
-    try (var consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+    try (var consumer =
+        new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
       consumer.assign(
-          consumer.partitionsFor(arguments[1]).stream().map(p -> new TopicPartition(p.topic(), p.partition())).toList());
+          consumer.partitionsFor(arguments[1]).stream()
+              .map(p -> new TopicPartition(p.topic(), p.partition()))
+              .toList());
       consumer.assignment().forEach(consumer::position);
       System.out.println("ready");
       while (!delays.ended) {
@@ -54,7 +59,10 @@ public class EventDelays {
     Durations whole = delays.all.snapshot();
     System.out.printf(
         "%d %.0f %.0f %.0f %.0f%n",
-        count, whole.percentileNs(50) / 1e6, whole.percentileNs(99) / 1e6, whole.maxNs() / 1e6,
+        count,
+        whole.percentileNs(50) / 1e6,
+        whole.percentileNs(99) / 1e6,
+        whole.maxNs() / 1e6,
         delays.steady.snapshot().percentileNs(99) / 1e6);
   }
 
@@ -63,7 +71,8 @@ public class EventDelays {
     startNs = event instanceof ProcessStarted ? event.timeNs() : startNs;
     if (event instanceof Kernel kernel) {
       long endNs = kernel.timeNs() + kernel.durationNs();
-      long nowNs = (now.getEpochSecond() - event.process().epochSeconds()) * 1_000_000_000 + now.getNano();
+      long nowNs =
+          (now.getEpochSecond() - event.process().epochSeconds()) * 1_000_000_000 + now.getNano();
       all.record(Math.max(0, nowNs - endNs));
       if (endNs - startNs > START_UP_NS) {
         steady.record(Math.max(0, nowNs - endNs));

@@ -24,13 +24,15 @@ final class LocalBroker implements AutoCloseable {
   private static final String CONTROLLER = "CONTROLLER";
 
   final int port;
-private final Path folder;
+  private final Path folder;
   private final boolean temporary;
   private final KafkaRaftServer server;
 
   /** Returns once it serves. Of the settings, {@code listeners} adds to its own. */
-  LocalBroker(int wantedPort, @Nullable Path data, Map<String, String> settings) throws IOException {
-    try { port = freePort(wantedPort);
+  LocalBroker(int wantedPort, @Nullable Path data, Map<String, String> settings)
+      throws IOException {
+    try {
+      port = freePort(wantedPort);
     } catch (IOException e) {
       throw new IOException("cannot listen on port " + wantedPort + ": " + e.getMessage(), e);
     }

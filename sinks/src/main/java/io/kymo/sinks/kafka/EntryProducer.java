@@ -1,16 +1,17 @@
 package io.kymo.sinks.kafka;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.clients.producer.Callback;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 import reactor.kafka.sender.SenderRecord;
+
 /**
  * A producer that is handed a whole entry as one record, and sends the records that it makes.
  *
@@ -23,7 +24,11 @@ final class EntryProducer extends KafkaProducer<byte[], byte[]> {
   private final AtomicInteger largestBytes;
 
   /** Keeps the size of its largest value in {@code largestBytes}. */
-  EntryProducer(Map<String, Object> config, RecordMaker maker, Dispatch dispatch, AtomicInteger largestBytes) {
+  EntryProducer(
+      Map<String, Object> config,
+      RecordMaker maker,
+      Dispatch dispatch,
+      AtomicInteger largestBytes) {
     super(config, new ByteArraySerializer(), new ByteArraySerializer());
     this.maker = maker;
     this.dispatch = dispatch;
@@ -32,11 +37,12 @@ final class EntryProducer extends KafkaProducer<byte[], byte[]> {
 
   /**
    * Takes a {@link SenderRecord} whose correlation is the entry. The callback comes when all its
- * records are acknowledged, or at a failure; the future is of no use.
-*/
+   * records are acknowledged, or at a failure; the future is of no use.
+   */
   @Override
   public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> carrier, Callback whenDone) {
-    Entry entry = ((Transfer.Pending) ((SenderRecord<?, ?, ?>) carrier).correlationMetadata()).takeEntry();
+    Entry entry =
+        ((Transfer.Pending) ((SenderRecord<?, ?, ?>) carrier).correlationMetadata()).takeEntry();
     Tally tally = new Tally(whenDone);
     if (entry != null) {
       maker.make(
@@ -47,7 +53,9 @@ final class EntryProducer extends KafkaProducer<byte[], byte[]> {
             }
             tally.sent++;
             Future<?> unused =
-                super.send(new ProducerRecord<>(carrier.topic(), null, null, entry.key, value, headers), tally);
+                super.send(
+                    new ProducerRecord<>(carrier.topic(), null, null, entry.key, value, headers),
+                    tally);
           });
     }
     tally.count(Tally.UNKNOWN_TOTAL - tally.sent, null);

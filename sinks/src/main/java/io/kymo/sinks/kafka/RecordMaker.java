@@ -1,21 +1,23 @@
 package io.kymo.sinks.kafka;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kymo.events.Batch;
-import java.util.function.BiConsumer;
 import io.kymo.events.Event;
-import io.kymo.events.codec.FrameBuilder;
-import io.kymo.events.codec.FrameReader;
 import io.kymo.events.Gap;
-import org.apache.kafka.common.header.Headers;
-import io.kymo.events.codec.JsonEncoder;
-import java.util.List;
 import io.kymo.events.Notice;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import io.kymo.events.Result;
 import io.kymo.events.Tick;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import io.kymo.events.Window;
+import io.kymo.events.codec.FrameBuilder;
+import io.kymo.events.codec.FrameReader;
+import io.kymo.events.codec.JsonEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+
 /** Turns a spool's entries into the records of one topic, on one thread. */
 final class RecordMaker {
   /** What a record and its batch take besides the value, rounded up. */
@@ -94,9 +96,20 @@ final class RecordMaker {
   private Event standInFor(Event event) {
     onTooLarge.run();
     if (event instanceof Tick tick) {
-      return new Tick(tick.process(), tick.timeNs(), tick.received(), tick.blockedNs(), tick.blockedOn(), List.of());
-    } else if (event instanceof Window || event instanceof Result || Topic.describesProcess(event)) {
-      return new Notice(event.process(), event.timeNs(), "A record was too large for Kafka, so its figures are missing.");
+      return new Tick(
+          tick.process(),
+          tick.timeNs(),
+          tick.received(),
+          tick.blockedNs(),
+          tick.blockedOn(),
+          List.of());
+    } else if (event instanceof Window
+        || event instanceof Result
+        || Topic.describesProcess(event)) {
+      return new Notice(
+          event.process(),
+          event.timeNs(),
+          "A record was too large for Kafka, so its figures are missing.");
     }
     anyLost = true;
     losses.add(event.process(), Losses.callbacksOf(event));

@@ -1,27 +1,28 @@
 package io.kymo.sinks.kafka;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Duration;
-import reactor.core.publisher.Flux;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Iterator;
-import reactor.kafka.sender.KafkaSender;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import reactor.kafka.sender.internals.ProducerFactory;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.kafka.sender.KafkaSender;
 import reactor.kafka.sender.SenderOptions;
 import reactor.kafka.sender.SenderRecord;
-import java.io.UncheckedIOException;
+import reactor.kafka.sender.internals.ProducerFactory;
+
 /** One producer's attempt to send a spool, from the first byte that is not acknowledged. */
 final class Transfer {
   private static final int ENTRIES_IN_FLIGHT = 1024;
-private static final int BATCH_BYTES = 128 << 10;
+  private static final int BATCH_BYTES = 128 << 10;
 
   private final Spool spool;
   private final Dispatch dispatch;
@@ -66,15 +67,22 @@ private static final int BATCH_BYTES = 128 << 10;
     config =
         cluster.config(
             Map.of(
-                ProducerConfig.BATCH_SIZE_CONFIG, Math.min(limitBytes / 2, BATCH_BYTES),
-                ProducerConfig.LINGER_MS_CONFIG, 10,
-                ProducerConfig.COMPRESSION_TYPE_CONFIG, format == RecordFormat.JSON ? "lz4" : "none"));
+                ProducerConfig.BATCH_SIZE_CONFIG,
+                Math.min(limitBytes / 2, BATCH_BYTES),
+                ProducerConfig.LINGER_MS_CONFIG,
+                10,
+                ProducerConfig.COMPRESSION_TYPE_CONFIG,
+                format == RecordFormat.JSON ? "lz4" : "none"));
     // Small, since each compressed JSON record in it holds ten times its size on the heap.
-    long batchBytes = Long.parseLong(String.valueOf(config.get(ProducerConfig.BATCH_SIZE_CONFIG)).strip());
-    config.putIfAbsent(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(2L * limitBytes, 16 * batchBytes));
+    long batchBytes =
+        Long.parseLong(String.valueOf(config.get(ProducerConfig.BATCH_SIZE_CONFIG)).strip());
+    config.putIfAbsent(
+        ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(2L * limitBytes, 16 * batchBytes));
   }
 
-  /** Returns when the spool has ended and all of it is acknowledged. Throws at the first failure. */
+  /**
+   * Returns when the spool has ended and all of it is acknowledged. Throws at the first failure.
+   */
   void run() {
     ProducerFactory producers =
         new ProducerFactory() {
@@ -87,7 +95,9 @@ private static final int BATCH_BYTES = 128 << 10;
     KafkaSender<byte[], byte[]> sender =
         KafkaSender.create(
             producers,
-            SenderOptions.<byte[], byte[]>create(config).maxInFlight(ENTRIES_IN_FLIGHT).closeTimeout(Duration.ZERO));
+            SenderOptions.<byte[], byte[]>create(config)
+                .maxInFlight(ENTRIES_IN_FLIGHT)
+                .closeTimeout(Duration.ZERO));
     try {
       sender
           // Reactor runs an iterator, unlike a generator, on the sender's own thread and one item
