@@ -143,7 +143,7 @@
                     <Implementation-Version>${project.version}</Implementation-Version>
                   </manifestEntries>
                 </transformer>
-              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE</resource>
                 </transformer>
               </transformers>
@@ -188,6 +188,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <kafka.version>${kafka.version}</kafka.version>
+          </systemPropertyVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>

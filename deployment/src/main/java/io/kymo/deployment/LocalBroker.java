@@ -57,7 +57,7 @@ final class LocalBroker implements AutoCloseable {
     }
   }
 
-  private static Properties properties(int port, Path folder, Map<String, String> settings)
+  static Properties properties(int port, Path folder, Map<String, String> settings)
       throws IOException {
     String controller = LOOPBACK + ":" + freePort(0);
     Properties properties = new Properties();

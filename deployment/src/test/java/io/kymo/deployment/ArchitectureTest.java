@@ -1,12 +1,19 @@
 package io.kymo.deployment;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
+import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.kymo");
+
   @Test
   void modulesMeetOnlyInEventsAndInTheDeployment() {
     layeredArchitecture()
@@ -29,9 +36,19 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("events")
         .whereLayer("sinks")
         .mayOnlyAccessLayers("events")
-        .check(
-            new ClassFileImporter()
-                .withImportOption(new ImportOption.DoNotIncludeTests())
-                .importPackages("io.kymo"));
+        .check(CLASSES);
+  }
+
+  @Test
+  void kafkasLibrariesStayInOnePackage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.kymo.sinks.kafka")
+        .and()
+        .doNotBelongToAnyOf(LocalBroker.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("reactor.kafka..", "org.apache.kafka..")
+        .check(CLASSES);
   }
 }

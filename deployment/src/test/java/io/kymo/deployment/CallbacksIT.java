@@ -5,12 +5,6 @@ import static io.kymo.deployment.Totals.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import com.networknt.schema.Schema;
-import com.networknt.schema.SchemaRegistry;
-import com.networknt.schema.SpecificationVersion;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -76,19 +70,16 @@ class CallbacksIT {
   }
 
   @Test
-  void eventsFollowTheirSchemaAndKeepTheirDetails() throws IOException {
+  void eventsFollowTheirSchemaAndKeepTheirDetails() {
     box.profile("--events e.jsonl --filter-exclude none", "init; pop;" + EVERY_CALLBACK);
     List<JsonNode> events = box.events("e.jsonl");
-    Schema schema =
-        SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
-            .getSchema(Files.readString(Path.of("../docs/events.schema.json")));
 
-    assertThat(events).allSatisfy(event -> assertThat(schema.validate(event)).isEmpty());
+    EventSchema.assertValid(events);
     assertThat(
-            schema.validate(
+            EventSchema.accepts(
                 JsonMapper.shared()
                     .readTree(events.get(0).toString().replace("process_started", "kernel"))))
-        .isNotEmpty();
+        .isFalse();
     assertThat(events.stream().map(event -> text(event, "type")).distinct())
         .containsExactlyInAnyOrder(
             ("process_started notice unmatched metadata allocation kernel fence region deep_copy"

@@ -3,47 +3,21 @@ package io.kymo.deployment;
 import static io.kymo.deployment.Totals.number;
 import static io.kymo.deployment.Totals.text;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The example solver on real Kokkos: Debian's, or the one under KOKKOS_ROOT. */
+/** The example solver on real Kokkos. */
 class KokkosIT {
-  private static final Path EXAMPLES = Path.of("../examples").toAbsolutePath();
-
-  @TempDir static Path built;
-
   @RegisterExtension final Sandbox box = new Sandbox();
 
   @BeforeEach
   void requireKokkos() {
-    assumeTrue(
-        System.getenv("KOKKOS_ROOT") != null
-            || Files.exists(Path.of("/usr/include/trilinos/KokkosBlas1_dot.hpp")),
-        "there is no Kokkos: run ./check, or set KOKKOS_ROOT");
-  }
-
-  private String solver(String compiler, String flags) {
-    box.write("probe.cpp", flags.isEmpty() ? "" : "#include <mpi.h>");
-    assumeTrue(
-        box.shell(compiler + " -E probe.cpp").status() == 0,
-        compiler + " or its headers are not installed");
-    Path program = built.resolve("cg-" + compiler);
-    if (!Files.exists(program)) {
-      box.shell(
-              "CXX=%s %s/kokkos-c++ -Werror %s %s/cg/cg.cpp -o %s"
-                  .formatted(compiler, EXAMPLES, flags, EXAMPLES, program))
-          .succeeded();
-    }
-    return "env OMP_NUM_THREADS=1 OMP_PROC_BIND=false " + program + " 60";
+    Solver.assumeKokkos();
   }
 
   private static long iterations(Sandbox.Outcome run) {
@@ -61,7 +35,7 @@ class KokkosIT {
         "KYMO_SUMMARY=s.json KOKKOS_PROFILE_LIBRARY=$(kymo connector)"
       })
   void anUnmodifiedProgramIsTimedExactly(String attach) {
-    String solver = solver("c++", "");
+    String solver = Solver.serial(box);
     Sandbox.Outcome run = box.shell(attach + " " + solver).succeeded();
     Totals totals = box.totals();
 
@@ -88,7 +62,7 @@ class KokkosIT {
   void fourRanksShareOneCollectorAndOneReport(String mpi, String commandLine) {
     box.assumeInstalled("mpirun." + mpi);
     String mpirun = "mpirun." + mpi + " -n 4" + (mpi.equals("mpich") ? " -hosts 127.0.0.1" : "");
-    String app = solver("mpicxx." + mpi, "-DWITH_MPI");
+    String app = Solver.withMpi(box, mpi);
     Sandbox.Outcome run =
         box.shell(MpiIT.OPEN_MPI + commandLine.replace("MPIRUN", mpirun).replace("APP", app))
             .succeeded();

@@ -130,4 +130,17 @@ class CodecTest {
     assertThatThrownBy(new PackedReader(stream(frame))::next)
         .hasMessageContaining("version 2 is unknown");
   }
+
+  @Property(seed = "2", tries = 100)
+  void aNumberedEventStandsAloneWhateverItsEncoderWroteBefore(@ForAll long seed) {
+    Samples samples = new Samples(seed);
+    JsonEncoder encoder = new JsonEncoder();
+    long sequence = Sequences.PER_COLLECTOR;
+    for (Event event :
+        Stream.concat(samples.facts().stream(), samples.windows().stream()).toList()) {
+      assertThat(NumberedEvent.parse(encoder.encode(event, sequence)))
+          .isEqualTo(new NumberedEvent(sequence, event));
+      sequence++;
+    }
+  }
 }

@@ -1,0 +1,131 @@
+package io.kymo.sinks.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kymo.events.Counts;
+import io.kymo.events.Durations;
+import io.kymo.events.Event;
+import io.kymo.events.Kind;
+import io.kymo.events.ProcessEnded;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.ProcessState;
+import io.kymo.events.RegionPath;
+import io.kymo.events.Timing;
+import io.kymo.events.TimingRow;
+import io.kymo.events.TimingWindow;
+import io.kymo.events.codec.JsonEncoder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TestInputTopic;
+import org.apache.kafka.streams.TestOutputTopic;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AggregatorTest {
+  private final Aggregator.Meter meter = new Aggregator.Meter();
+  private final Instant start = Instant.parse("2027-01-01T00:00:00Z");
+  private TopologyTestDriver driver;
+  private TestInputTopic<String, byte[]> summaries;
+  private TestOutputTopic<String, String> jobs;
+  private Instant now = start;
+
+  @BeforeEach
+  void start(@TempDir Path state) {
+    Properties config = new Properties();
+    config.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
+    driver =
+        new TopologyTestDriver(
+            Aggregator.topology(new Cluster("127.0.0.1:1"), Duration.ofDays(3), meter),
+            config,
+            start);
+    summaries =
+        driver.createInputTopic(
+            "kymo.summaries", new StringSerializer(), new ByteArraySerializer());
+    jobs =
+        driver.createOutputTopic("kymo.jobs", new StringDeserializer(), new StringDeserializer());
+  }
+
+  @AfterEach
+  void stop() {
+    driver.close();
+  }
+
+  private static ProcessInfo rank(String job, int rank) {
+    return new ProcessInfo(job + rank, "n" + rank, 1, job, rank, 2, 0);
+  }
+
+  private void send(Event event, long sequence) {
+    summaries.pipeInput(event.process().id(), new JsonEncoder().encode(event, sequence), now);
+  }
+
+  private void sendKernel(ProcessInfo process, long sequence, long ns) {
+    Durations.Recorder recorder = new Durations.Recorder();
+    recorder.record(ns);
+    TimingRow row =
+        new TimingRow(
+            new TimingRow.Key(Kind.FOR, "k", Timing.HOST, RegionPath.ROOT),
+            recorder.snapshot(),
+            ns,
+            0);
+    send(
+        new TimingWindow(process, sequence, sequence + 1, Counts.NONE, List.of(row), List.of()),
+        sequence);
+  }
+
+  private Map<String, String> viewsAfter(Duration time) {
+    now = now.plus(time);
+    driver.advanceWallClockTime(time);
+    driver.advanceWallClockTime(Aggregator.PERIOD);
+    return jobs.readKeyValuesToMap();
+  }
+
+  private Map<String, String> views() {
+    return viewsAfter(Aggregator.PERIOD);
+  }
+
+  @Test
+  void eachWindowCountsOnceInWhateverOrderItComes() {
+    sendKernel(rank("a", 0), 0, 100);
+    sendKernel(rank("a", 1), 1, 250);
+    sendKernel(rank("b", 0), 0, 7);
+    summaries.pipeInput("x", "not ours".getBytes(UTF_8), now);
+    assertThat(views().get("a")).contains("\"missing_records\":1", "\"state\":\"running\"");
+
+    sendKernel(rank("a", 1), 0, 50);
+    sendKernel(rank("a", 1), 1, 250);
+    send(new ProcessEnded(rank("a", 0), 9, ProcessState.FINISHED, "finalized"), 1);
+    send(new ProcessEnded(rank("a", 1), 9, ProcessState.FINISHED, "finalized"), 2);
+    assertThat(views().get("a"))
+        .contains(
+            "\"missing_records\":0",
+            "\"state\":\"finished\"",
+            "\"count\":3,\"total_ns\":400",
+            "\"across_ranks\":{\"min_ns\":100,\"mean_ns\":200,\"max_ns\":300,\"slowest_rank\":1");
+    assertThat(meter.skipped).hasValue(1);
+  }
+
+  @Test
+  void anOldJobIsForgottenAndALateRecordDoesNotReplaceItsView() {
+    sendKernel(rank("old", 0), 0, 100);
+    assertThat(views()).containsKey("old");
+    viewsAfter(Duration.ofDays(4));
+    sendKernel(rank("new", 0), 0, 1);
+    views();
+    assertThat(new JobStore(driver.getKeyValueStore(ProcessStage.STORE)).all("old")).isEmpty();
+
+    sendKernel(rank("old", 1), 0, 5);
+    assertThat(views()).doesNotContainKey("old");
+  }
+}
