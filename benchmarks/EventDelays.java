@@ -15,8 +15,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * A plain consumer that times how long kernels take to reach it. EventDelays BROKER TOPIC prints
- * "ready". Once a process has ended, it prints the records that it got and their delay in
- * milliseconds: p50, p99, the largest, and p99 after the process's first 2 s.
+ * "ready". The first process only warms it up. Once the second has ended, it prints the delay of
+ * its kernels in milliseconds: p50, p99, the largest, and p99 after the process's first 2 s.
  */
 public class EventDelays {
   private static final long START_UP_NS = 2_000_000_000L;
@@ -30,11 +30,8 @@ public class EventDelays {
   private boolean ended;
 
   public static void main(String[] arguments) {
-    EventDelays delays = new EventDelays();
-    FrameReader frames = new FrameReader();
     Map<String, Object> config =
         Map.of("bootstrap.servers", arguments[0], "max.poll.records", 10_000);
-    long count = 0;
     try (var consumer =
         new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
       consumer.assign(
@@ -43,27 +40,32 @@ public class EventDelays {
               .toList());
       consumer.assignment().forEach(consumer::position);
       System.out.println("ready");
-      while (!delays.ended) {
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
-          byte[] value = record.value();
-          Instant now = Instant.now();
-          if (value[0] != '{') {
-            frames.read(value).forEach(batch -> batch.forEach(event -> delays.add(event, now)));
-          } else if (count % JSON_SAMPLING == 0 || value["{'type':'".length()] == 'p') {
-            delays.add(NumberedEvent.parse(value).event(), now);
-          }
-          count++;
+      new EventDelays().readProcess(consumer);
+      EventDelays delays = new EventDelays();
+      delays.readProcess(consumer);
+      Durations whole = delays.all.snapshot();
+      System.out.printf(
+          "%.0f %.0f %.0f %.0f%n",
+          whole.percentileNs(50) / 1e6,
+          whole.percentileNs(99) / 1e6,
+          whole.maxNs() / 1e6,
+          delays.steady.snapshot().percentileNs(99) / 1e6);
+    }
+  }
+
+  private void readProcess(KafkaConsumer<byte[], byte[]> consumer) {
+    FrameReader frames = new FrameReader();
+    for (long count = 0; !ended; ) {
+      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
+        byte[] value = record.value();
+        Instant now = Instant.now();
+        if (value[0] != '{') {
+          frames.read(value).forEach(batch -> batch.forEach(event -> add(event, now)));
+        } else if (count++ % JSON_SAMPLING == 0 || value["{'type':'".length()] == 'p') {
+          add(NumberedEvent.parse(value).event(), now);
         }
       }
     }
-    Durations whole = delays.all.snapshot();
-    System.out.printf(
-        "%d %.0f %.0f %.0f %.0f%n",
-        count,
-        whole.percentileNs(50) / 1e6,
-        whole.percentileNs(99) / 1e6,
-        whole.maxNs() / 1e6,
-        delays.steady.snapshot().percentileNs(99) / 1e6);
   }
 
   private void add(Event event, Instant now) {

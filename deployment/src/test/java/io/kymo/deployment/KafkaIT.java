@@ -92,11 +92,12 @@ class KafkaIT extends KafkaTestBase {
     box.profile(kafka + "--record r.kymo", WORK);
     String produce = " | kcat -P -b %s -t %s.events".formatted(broker.address(), prefix);
     box.shell("kymo report r.kymo --kafka-format packed" + kafka).succeeded();
-    box.shell(kcat("events") + " -c 1000 | grep -a '^{.*}$' > some; cat some" + produce)
+    box.shell(kcat("events") + " -c 1000 -K '|' > some; cat some" + produce + " -K '|'")
         .succeeded();
     assertBothTopicsEqualTheLocalReport();
 
-    box.shell("printf '%s\\n' hello '{\"a\":1}' \"$(head -c 99 some)\"" + produce).succeeded();
+    box.shell("printf '%s\\n' hello '{\"a\":1}' \"$(cut -d'|' -f2 some | head -c 99)\"" + produce)
+        .succeeded();
     box.shell("echo x" + produce + " -H kymo-format=packed/1 -H kymo-seq=0").succeeded();
     box.shell("echo x" + produce + " -H kymo-format=json/2").succeeded();
     Totals back = readBack("events");

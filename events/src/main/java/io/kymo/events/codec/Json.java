@@ -3,10 +3,13 @@ package io.kymo.events.codec;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +19,6 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.json.JsonFactory;
 
@@ -28,7 +30,6 @@ final class Json {
       JsonFactory.builder()
           .rootValueSeparator("")
           .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
-          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .build();
 
   static JsonGenerator generator(OutputStream out) {
@@ -71,8 +72,9 @@ final class Json {
     }
     Map<String, Object> object = new LinkedHashMap<>();
     for (String name; (name = parser.nextName()) != null; ) {
-      if (parser.nextToken() != JsonToken.VALUE_NULL) {
-        object.put(name, readValue(parser));
+      if (parser.nextToken() != JsonToken.VALUE_NULL
+          && object.put(name, readValue(parser)) != null) {
+        throw new FormatException("\"" + name + "\" occurs twice");
       }
     }
     return object;
@@ -90,12 +92,45 @@ final class Json {
     };
   }
 
-  private static List<Object> readArray(JsonParser parser) {
-    List<Object> values = new ArrayList<>();
-    while (parser.nextToken() != JsonToken.END_ARRAY) {
-      values.add(readValue(parser));
+  private static List<?> readArray(JsonParser parser) {
+    WholeNumbers numbers = new WholeNumbers();
+    while (parser.nextToken() == JsonToken.VALUE_NUMBER_INT) {
+      numbers.append(parser.getLongValue());
     }
+    if (parser.currentToken() == JsonToken.END_ARRAY) {
+      return numbers;
+    }
+    List<Object> values = new ArrayList<>(numbers);
+    do {
+      values.add(readValue(parser));
+    } while (parser.nextToken() != JsonToken.END_ARRAY);
     return values;
+  }
+
+  /** A list without a box for each number: histograms are most of a summary. */
+  static final class WholeNumbers extends AbstractList<Long> {
+    private static final long[] NONE = new long[0];
+    private long[] values = NONE;
+    private int size;
+
+    private void append(long value) {
+      values = size < values.length ? values : Arrays.copyOf(values, Math.max(64, 2 * size));
+      values[size++] = value;
+    }
+
+    long[] toLongs() {
+      return Arrays.copyOf(values, size);
+    }
+
+    @Override
+    public Long get(int index) {
+      return values[Objects.checkIndex(index, size)];
+    }
+
+    @Override
+    public int size() {
+      return size;
+    }
   }
 
   static void writeValue(JsonGenerator json, @Nullable Object value) {

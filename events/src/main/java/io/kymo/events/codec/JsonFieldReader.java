@@ -44,7 +44,9 @@ record JsonFieldReader(Map<?, ?> object) implements FieldReader {
 
   @Override
   public long[] numbers(String name) {
-    return list(name).stream().mapToLong(value -> wholeNumber(name, value)).toArray();
+    return list(name) instanceof Json.WholeNumbers numbers
+        ? numbers.toLongs()
+        : list(name).stream().mapToLong(value -> wholeNumber(name, value)).toArray();
   }
 
   @Override

@@ -111,6 +111,9 @@ public final class Aggregator implements AutoCloseable {
     defaults.put(
         StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, Runtime.getRuntime().maxMemory() / 8);
     defaults.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 10_000);
+    // These count records, and a window may be 200 KB: the defaults let a backlog fill the heap.
+    defaults.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 16);
+    defaults.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 64);
     defaults.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
     defaults.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
     defaults.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, STORED_LIMIT_BYTES);
