@@ -14,6 +14,7 @@ import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.internals.ProcessorRecordContext;
 
 /** The aggregator's first step: adds up each process of one partition, and sends on job parts. */
 final class ProcessStage extends ContextualProcessor<byte[], byte[], String, byte[]> {
@@ -21,6 +22,9 @@ final class ProcessStage extends ContextualProcessor<byte[], byte[], String, byt
 
   /** A job is merged less often the more processes it has, so that merging stays a small cost. */
   private static final long PAUSE_PER_PROCESS_MS = 4;
+
+  /** Decoded, a process takes twenty times its stored size, so only so many are held at once. */
+  private static final int MERGE_CHUNK = 32;
 
   private final long keepMs;
   private final Aggregator.Meter meter;
@@ -81,10 +85,18 @@ final class ProcessStage extends ContextualProcessor<byte[], byte[], String, byt
         stored == null ? new ProcessTally(job.cohort) : new ProcessTally(stored, frames);
     tally.add(run);
     tally.sentMs = Math.max(tally.sentMs, record.timestamp());
+    forgetRawRecord();
     store.put(process.job(), process.id(), tally.toBytes());
     job.sentMs = Math.max(job.sentMs, tally.sentMs);
     job.changed = true;
     meter.merged.incrementAndGet();
+  }
+
+  /** The cache would keep each process's last window as it came, and not count its bytes. */
+  private void forgetRawRecord() {
+    if (context().recordMetadata().orElseThrow() instanceof ProcessorRecordContext source) {
+      source.freeRawRecord();
+    }
   }
 
   private void sendParts(long nowMs) {
@@ -105,20 +117,24 @@ final class ProcessStage extends ContextualProcessor<byte[], byte[], String, byt
 
   /** Returns how many processes it has. */
   private int sendPart(String name, Job job, long nowMs) {
-    List<JobTotals> processes = new ArrayList<>();
+    List<JobTotals> merging = new ArrayList<>();
     long records = 0;
     long missing = 0;
     for (byte[] stored : store().all(name).values()) {
       ProcessTally tally = new ProcessTally(stored, frames);
-      tally.summary().map(JobTotals::of).ifPresent(processes::add);
+      tally.summary().map(JobTotals::of).ifPresent(merging::add);
+      if (merging.size() > MERGE_CHUNK) {
+        merging = new ArrayList<>(List.of(JobTotals.merge(merging)));
+      }
       records += tally.intake.seen.count();
       missing += tally.intake.seen.missing();
     }
-    if (!processes.isEmpty()) {
-      String id = context().taskId().partition() + "@" + job.cohort;
-      JobPart part = new JobPart(id, records, missing, JobTotals.merge(processes));
-      context().forward(new Record<>(name, part.toBytes(), nowMs));
+    if (merging.isEmpty()) {
+      return 0;
     }
-    return processes.size();
+    String id = context().taskId().partition() + "@" + job.cohort;
+    JobPart part = new JobPart(id, records, missing, JobTotals.merge(merging));
+    context().forward(new Record<>(name, part.toBytes(), nowMs));
+    return part.totals().processes();
   }
 }
