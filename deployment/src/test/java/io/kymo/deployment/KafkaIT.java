@@ -89,7 +89,8 @@ class KafkaIT extends KafkaTestBase {
 
   @Test
   void repeatsAreDroppedAndForeignRecordsCounted() {
-    box.profile(kafka + "--record r.kymo", WORK);
+    box.profile(kafka + "--record r.kymo --kafka-property request.timeout.ms=30000", WORK);
+    box.shell("kymo report s.json" + kafka).succeeded();
     String produce = " | kcat -P -b %s -t %s.events".formatted(broker.address(), prefix);
     box.shell("kymo report r.kymo --kafka-format packed" + kafka).succeeded();
     box.shell(kcat("events") + " -c 1000 -K '|' > some; cat some" + produce + " -K '|'")
@@ -104,6 +105,15 @@ class KafkaIT extends KafkaTestBase {
     assertThat(back.list("kernels")).isEqualTo(box.totals().list("kernels"));
     assertThat(back.only("processes").get("notices").toString())
         .contains("Skipped 5 foreign or damaged records");
+  }
+
+  @Test
+  void aProcessIsSeenToEndWhileItsJobGoesOn() {
+    String script = box.app(WORK) + "; " + box.app("await seen");
+    Sandbox.Running run = box.start("kymo run" + kafka + "-- bash -c '" + script + "'");
+    Sandbox.await("its end", () -> box.shell(kcat("summaries")).out().contains("process_ended"));
+    box.write("seen", "");
+    run.finish().succeeded();
   }
 
   @Test

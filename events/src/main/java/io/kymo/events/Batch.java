@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -111,6 +112,34 @@ public final class Batch {
     long extra = index < unusual.length ? unusual[index] : 0;
     return new Kernel(
         sites[index], times[2 * index], durationNs, durationNs - (extra >> 1), (extra & 1) != 0);
+  }
+
+  /** The kernels that pass. It is the cheapest way to look at each: the others never exist. */
+  public List<Kernel> kernels(Predicate<? super Kernel> keep) {
+    List<Kernel> kept = new ArrayList<>();
+    for (int i = 0; i < sites.length; i++) {
+      if (keep.test(kernel(i))) {
+        kept.add(kernel(i)); // made again, so that the JIT need not allocate the first
+      }
+    }
+    return kept;
+  }
+
+  /** The events of one type, in order. For a type that no kernel has, kernels cost nothing. */
+  public <E> List<E> ofType(Class<E> type) {
+    List<E> found = new ArrayList<>();
+    for (Event event : type.isAssignableFrom(Kernel.class) ? events() : nonKernels) {
+      if (type.isInstance(event)) {
+        found.add(type.cast(event));
+      }
+    }
+    return found;
+  }
+
+  /** The events from one position up to another. */
+  public Batch slice(int from, int to) {
+    Objects.checkFromToIndex(from, to, size());
+    return to - from == size() ? this : of(process, events().subList(from, to));
   }
 
   /** The other events, in order. */

@@ -21,15 +21,18 @@ public record Counts(long received, long dropped, long unmatched, Map<String, Lo
   public long totalBlockedNs() {
     long total = 0;
     for (long ns : blockedNs.values()) {
-      total += ns;
+      total = Amounts.plus(total, ns);
     }
     return total;
   }
 
   public Counts plus(Counts other) {
     Map<String, Long> blocked = new HashMap<>(blockedNs);
-    other.blockedNs.forEach((name, ns) -> blocked.merge(name, ns, Long::sum));
+    other.blockedNs.forEach((name, ns) -> blocked.merge(name, ns, Amounts::plus));
     return new Counts(
-        received + other.received, dropped + other.dropped, unmatched + other.unmatched, blocked);
+        Amounts.plus(received, other.received),
+        Amounts.plus(dropped, other.dropped),
+        Amounts.plus(unmatched, other.unmatched),
+        blocked);
   }
 }

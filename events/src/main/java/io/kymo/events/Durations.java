@@ -23,7 +23,7 @@ public final class Durations {
   private Durations(long totalNs, long minNs, long maxNs, long[] histogram) {
     long sum = 0;
     for (int i = 1; i < histogram.length; i += 2) {
-      sum += histogram[i];
+      sum = Amounts.plus(sum, histogram[i]);
     }
     this.count = sum;
     this.totalNs = totalNs;
@@ -99,12 +99,12 @@ public final class Durations {
         i += 2;
       }
       if (j < b.length && b[j] == bucket) {
-        sum[size + 1] += b[j + 1];
+        sum[size + 1] = Amounts.plus(sum[size + 1], b[j + 1]);
         j += 2;
       }
     }
     return new Durations(
-        totalNs + other.totalNs,
+        Amounts.plus(totalNs, other.totalNs),
         Math.min(minNs, other.minNs),
         Math.max(maxNs, other.maxNs),
         Arrays.copyOf(sum, size));

@@ -58,6 +58,9 @@ public record TimingRow(Key key, Durations durations, long selfNs, long incomple
 
   public TimingRow plus(TimingRow other) {
     return new TimingRow(
-        key, durations.plus(other.durations), selfNs + other.selfNs, incomplete + other.incomplete);
+        key,
+        durations.plus(other.durations),
+        Amounts.plus(selfNs, other.selfNs),
+        Amounts.plus(incomplete, other.incomplete));
   }
 }

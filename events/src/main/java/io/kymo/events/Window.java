@@ -1,9 +1,9 @@
 package io.kymo.events;
 
 /**
- * A built-in processor's summary of one process from {@link #timeNs} to {@link #endNs}. Windows
- * merge, so one may cover a second or a whole run.
+ * A summary of one process from {@link #timeNs} to {@link #endNs}. Windows merge, so one may cover
+ * a second or a whole run.
  */
-public sealed interface Window extends Event permits TimingWindow, MemoryWindow {
+public sealed interface Window extends Event permits TimingWindow, MemoryWindow, ResultWindow {
   long endNs();
 }

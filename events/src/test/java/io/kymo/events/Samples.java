@@ -114,6 +114,13 @@ public final class Samples {
             0,
             amount(),
             List.of(new CopyRow("a", "b", Timing.HOST, 1, amount(), 3)),
-            List.of(new SpaceUsage("Host", 9, 8, 7, 6, 5, views, views))));
+            List.of(new SpaceUsage("Host", 9, 8, 7, 6, 5, views, views))),
+        new ResultWindow(
+            PROCESS,
+            0,
+            9,
+            "mine",
+            3,
+            List.of(new Result.Plain(PROCESS, 9, "mine", Map.of("text", any(TEXTS))))));
   }
 }

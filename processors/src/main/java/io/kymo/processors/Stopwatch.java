@@ -2,11 +2,15 @@ package io.kymo.processors;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
+import io.kymo.events.Notice;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.Tick;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.publisher.Flux;
@@ -16,6 +20,19 @@ import reactor.core.publisher.Mono;
 final class Stopwatch {
   /** Blamed when no subscriber accounts for much of the wait: start-up, a stop, or sheer rate. */
   private static final String COLLECTOR = "the collector";
+
+  /**
+   * How long all isolated subscribers together may hold one batch. The source must be back well
+   * before the application takes the collector for stuck.
+   */
+  private static final long HOLD_LIMIT_NS = 2_000_000_000;
+
+  private static final long WORTH_ADVICE_NS = 50_000_000;
+
+  /** The subscribers that could be spooled, until that has been said. */
+  private final Set<String> unadvised = ConcurrentHashMap.newKeySet();
+
+  private volatile long enteredNs = System.nanoTime();
 
   private final Map<String, AtomicLong> heldNs = new ConcurrentHashMap<>();
 
@@ -36,22 +53,54 @@ final class Stopwatch {
         0);
   }
 
-  /** Fills in {@link Tick#blockedOn}, unless a recording has it already. */
+  void add(String name, long ns) {
+    heldNs.computeIfAbsent(name, key -> new AtomicLong()).addAndGet(ns);
+  }
+
+  void adviseIfBlamed(String name) {
+    unadvised.add(name);
+  }
+
+  /** When the batch that entered last must have passed every isolated subscriber. */
+  long deadlineNs() {
+    return enteredNs + HOLD_LIMIT_NS;
+  }
+
+  /** Takes each batch of the source, and fills in {@link Tick#blockedOn} unless it is recorded. */
   Batch assignBlame(Batch batch) {
+    enteredNs = System.nanoTime();
     for (Event event : batch.nonKernels()) {
       if (event instanceof Tick || event instanceof ProcessEnded) {
-        return batch.mapNonKernels(this::assignBlame);
+        List<Notice> advice = new ArrayList<>();
+        Batch blamed = batch.mapNonKernels(each -> assignBlame(each, advice));
+        return advice.isEmpty() ? blamed : withAdvice(blamed, advice);
       }
     }
     return batch;
   }
 
-  private Event assignBlame(Event event) {
+  /** Before the first tick, since nothing may follow a process's end in its batch. */
+  private static Batch withAdvice(Batch batch, List<Notice> advice) {
+    List<Event> events = new ArrayList<>(batch.events());
+    events.addAll(events.indexOf(batch.ofType(Tick.class).get(0)), advice);
+    return Batch.of(batch.process(), events);
+  }
+
+  private Event assignBlame(Event event, List<Notice> advice) {
     if (event instanceof ProcessEnded) {
       atPreviousTick.remove(event.process());
     } else if (event instanceof Tick tick) {
       String culprit = culpritSincePreviousTick(tick);
       if (tick.blockedNs() > 0 && tick.blockedOn().isEmpty()) {
+        if (tick.blockedNs() >= WORTH_ADVICE_NS && unadvised.remove(culprit)) {
+          advice.add(
+              new Notice(
+                  tick.process(),
+                  tick.timeNs(),
+                  culprit
+                      + " held the application up. To let it work from a spool on disk instead, add"
+                      + " (delivery=spooled) after its name or file, or return Delivery.SPOOLED from its delivery()."));
+        }
         return new Tick(
             tick.process(), tick.timeNs(), tick.received(), tick.blockedNs(), culprit, tick.open());
       }

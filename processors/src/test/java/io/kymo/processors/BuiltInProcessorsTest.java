@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class BuiltInProcessorsTest {
-  private final Script script = new Script();
+  private final Callbacks script = new Callbacks();
 
   @Test
   void aKernelCountsInTheWindowInWhichItEnds() {

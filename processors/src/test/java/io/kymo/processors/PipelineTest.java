@@ -24,7 +24,7 @@ import reactor.core.publisher.Mono;
 import reactor.test.StepVerifier;
 
 class PipelineTest {
-  private final Script script = new Script().kernel("a", 5).kernel("b", 7).kernel("a", 9);
+  private final Callbacks script = new Callbacks().kernel("a", 5).kernel("b", 7).kernel("a", 9);
 
   private record Custom(String name, Function<Flux<Batch>, Flux<? extends Event>> body)
       implements Processor {

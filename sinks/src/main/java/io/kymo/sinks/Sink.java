@@ -1,6 +1,7 @@
 package io.kymo.sinks;
 
 import io.kymo.events.Batch;
+import io.kymo.events.plugin.Plugin;
 import io.kymo.events.summary.Summarizer;
 import io.kymo.events.summary.Summary;
 import reactor.core.publisher.Flux;
@@ -9,13 +10,11 @@ import reactor.core.publisher.Mono;
 /**
  * Where a job's events and results end up.
  *
- * <p>A sink gets every batch, and its demand sets the pace: while it is slow, the ring fills and
- * the application waits or drops, and the report names the sink. It may block its thread.
+ * <p>A sink gets every batch, with the processors' results. Unless its {@link #delivery} is
+ * spooled, its demand sets the pace: while it is slow, the ring fills and the application waits or
+ * drops, and the report names the sink. It may block its thread.
  */
-public interface Sink {
-
-  /** Names it in reports. */
-  String name();
+public interface Sink extends Plugin {
 
   /**
    * Subscribes once, and completes when all that it was given is safely out. If it fails, the other

@@ -20,6 +20,7 @@ import io.kymo.events.ProcessStarted;
 import io.kymo.events.ProcessState;
 import io.kymo.events.Region;
 import io.kymo.events.Result;
+import io.kymo.events.ResultWindow;
 import io.kymo.events.Section;
 import io.kymo.events.Site;
 import io.kymo.events.Span;
@@ -149,11 +150,16 @@ record EventType<E extends Event>(
               },
               (in, process, ns) -> WindowFields.readMemory(in, process, ns, in.number("end_ns"))),
           new EventType<>(
+              "result_window",
+              ResultWindow.class,
+              WindowFields::writeResults,
+              WindowFields::readResults),
+          new EventType<>(
               "result",
               Result.class,
               (out, result) -> {
                 out.text("processor", result.processor());
-                out.map("fields", result.fields());
+                out.map("fields", result.snapshot().fields());
               },
               (in, process, ns) ->
                   new Result.Plain(process, ns, in.text("processor"), in.map("fields"))));

@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The inverse of {@link FieldWriter}: ask for fields in the order in which they were written. */
 interface FieldReader {
+  /** Whether a field that JSON may leave out is there. The packed encoding leaves out none. */
+  default boolean has(String name) {
+    return true;
+  }
+
   long number(String name);
 
   @Nullable Integer optionalNumber(String name);

@@ -80,6 +80,11 @@ record JsonFieldReader(Map<?, ?> object) implements FieldReader {
     return map;
   }
 
+  @Override
+  public boolean has(String name) {
+    return object.containsKey(name);
+  }
+
   private Object get(String name) {
     Object value = object.get(name);
     if (value == null) {

@@ -2,6 +2,7 @@ package io.kymo.events.codec;
 
 import java.nio.LongBuffer;
 import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * The sequence numbers seen so far of one process, so that a reader takes each event once, in
@@ -14,6 +15,12 @@ public final class Sequences {
    */
   public static final long PER_COLLECTOR = 100_000_000_000_000L;
 
+  /** A stored run may differ from the live one, so each sending of it has its own series. */
+  private static final long FIRST_STORED = 50 * PER_COLLECTOR;
+
+  private static final long PER_STORED = 1_000_000_000_000L;
+  private static final int STORED_SERIES = 4000; // all below 2^53
+
   /** Runs of numbers, rising: each one's first, then the one after its last. */
   private long[] bounds;
 
@@ -24,6 +31,21 @@ public final class Sequences {
   /** The inverse of {@link #bounds}. */
   public Sequences(long[] bounds) {
     this.bounds = bounds.clone();
+  }
+
+  /** Where to count from when sending a stored run. */
+  public static long newSeries() {
+    return FIRST_STORED + ThreadLocalRandom.current().nextInt(STORED_SERIES) * PER_STORED;
+  }
+
+  /** 0 for all of a live run's collectors. */
+  private static long seriesOf(long number) {
+    return number < FIRST_STORED ? 0 : number / PER_STORED;
+  }
+
+  /** Whether the number is of another sending of the process than those seen. */
+  public boolean isOfOtherSeries(long number) {
+    return bounds.length > 0 && seriesOf(bounds[0]) != seriesOf(number);
   }
 
   public long[] bounds() {
@@ -74,7 +96,8 @@ public final class Sequences {
   public long missing() {
     long missing = 0;
     for (int i = 0; i < bounds.length; i += 2) {
-      missing += Math.min(bounds[i] % PER_COLLECTOR, bounds[i] - (i == 0 ? 0 : bounds[i - 1]));
+      long sinceStart = bounds[i] % (bounds[i] < FIRST_STORED ? PER_COLLECTOR : PER_STORED);
+      missing += Math.min(sinceStart, bounds[i] - (i == 0 ? 0 : bounds[i - 1]));
     }
     return missing;
   }

@@ -10,6 +10,7 @@ import io.kymo.events.TimingWindow;
 import io.kymo.events.summary.Coverage;
 import io.kymo.events.summary.MergedRow;
 import io.kymo.events.summary.ProcessSummary;
+import io.kymo.events.summary.ProcessorResults;
 import io.kymo.events.summary.Summary;
 import java.io.OutputStream;
 import java.util.Comparator;
@@ -49,6 +50,10 @@ public final class SummaryJson {
             entry.flag("incomplete", lossy);
           });
       out.objects("deep_copies", summary.copies(), SummaryJson::writeCopies);
+      List<ProcessorResults> results = summary.results();
+      if (!results.isEmpty()) {
+        out.objects("results", results, SummaryJson::writeResults);
+      }
       out.objects("processes", summary.processes(), SummaryJson::writeProcess);
       json.writeEndObject();
       json.writeRaw('\n');
@@ -122,6 +127,20 @@ public final class SummaryJson {
     row.bytesPerSecond().ifPresent(rate -> out.number("bytes_per_second", rate));
   }
 
+  private static void writeResults(FieldWriter out, ProcessorResults results) {
+    out.text("processor", results.processor());
+    out.number("count", results.count());
+    out.objects(
+        "latest",
+        results.latest(),
+        (entry, result) -> {
+          entry.text("host", result.process().host());
+          entry.number("pid", result.process().pid());
+          entry.optionalNumber("rank", result.process().rank());
+          WindowFields.writeResult(entry, result);
+        });
+  }
+
   private static void writeProcess(FieldWriter out, ProcessSummary process) {
     PartFields.writeProcess(out, process.process());
     out.text("command", process.command());
@@ -132,6 +151,15 @@ public final class SummaryJson {
     out.number("start_ns", process.timing().timeNs());
     WindowFields.writeTiming(out, process.timing());
     WindowFields.writeMemory(out, process.memory());
+    if (!process.results().isEmpty()) {
+      out.objects(
+          "results",
+          process.results(),
+          (entry, window) -> {
+            entry.number("start_ns", window.timeNs());
+            WindowFields.writeResults(entry, window);
+          });
+    }
   }
 
   static List<ProcessSummary> read(FieldReader in) {
@@ -155,6 +183,11 @@ public final class SummaryJson {
         metadata,
         in.texts("notices"),
         timing,
-        WindowFields.readMemory(in, process, timing.timeNs(), timing.endNs()));
+        WindowFields.readMemory(in, process, timing.timeNs(), timing.endNs()),
+        in.has("results")
+            ? in.objects(
+                "results",
+                entry -> WindowFields.readResults(entry, process, entry.number("start_ns")))
+            : List.of());
   }
 }

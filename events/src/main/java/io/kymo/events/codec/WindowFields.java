@@ -6,6 +6,8 @@ import io.kymo.events.Durations;
 import io.kymo.events.Kind;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.ProcessInfo;
+import io.kymo.events.Result;
+import io.kymo.events.ResultWindow;
 import io.kymo.events.SpaceUsage;
 import io.kymo.events.Timing;
 import io.kymo.events.TimingRow;
@@ -156,5 +158,33 @@ final class WindowFields {
 
   private static SpaceUsage.View readView(FieldReader in) {
     return new SpaceUsage.View(in.text("label"), in.amount("bytes"));
+  }
+
+  static void writeResults(FieldWriter out, ResultWindow window) {
+    out.number("end_ns", window.endNs());
+    out.text("processor", window.processor());
+    out.number("count", window.count());
+    out.objects("latest", window.latest(), WindowFields::writeResult);
+  }
+
+  static void writeResult(FieldWriter out, Result result) {
+    out.number("time_ns", result.timeNs());
+    out.map("fields", result.fields());
+  }
+
+  static ResultWindow readResults(FieldReader in, ProcessInfo process, long timeNs) {
+    long endNs = in.number("end_ns");
+    String processor = in.text("processor");
+    return new ResultWindow(
+        process,
+        timeNs,
+        endNs,
+        processor,
+        in.amount("count"),
+        in.objects(
+            "latest",
+            entry ->
+                new Result.Plain(
+                    process, entry.number("time_ns"), processor, entry.map("fields"))));
   }
 }

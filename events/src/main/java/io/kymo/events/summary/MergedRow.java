@@ -1,5 +1,6 @@
 package io.kymo.events.summary;
 
+import io.kymo.events.Amounts;
 import io.kymo.events.Durations;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.TimingRow;
@@ -26,6 +27,6 @@ public record MergedRow(TimingRow total, Spread spread, long unfinished, long un
 
   /** All the time spent in it, finished or not. */
   public long spentNs() {
-    return durations().totalNs() + unfinishedNs;
+    return Amounts.plus(durations().totalNs(), unfinishedNs);
   }
 }

@@ -9,6 +9,7 @@ import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessStarted;
 import io.kymo.events.ProcessState;
+import io.kymo.events.ResultWindow;
 import io.kymo.events.TimingWindow;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,6 +21,7 @@ import java.util.TreeMap;
  * All that is known of one process, with its windows merged into one of each kind.
  *
  * @param cause how it ended, in words; empty while it runs
+ * @param results one window for each processor that had any, by name
  */
 public record ProcessSummary(
     String command,
@@ -28,11 +30,13 @@ public record ProcessSummary(
     Map<String, String> metadata,
     List<String> notices,
     TimingWindow timing,
-    MemoryWindow memory) {
+    MemoryWindow memory,
+    List<ResultWindow> results) {
 
   public ProcessSummary {
     metadata = Collections.unmodifiableMap(new TreeMap<>(metadata));
     notices = List.copyOf(notices);
+    results = List.copyOf(results);
   }
 
   public ProcessInfo process() {
@@ -52,6 +56,7 @@ public record ProcessSummary(
     notices.forEach(text -> events.add(new Notice(process(), timing.timeNs(), text)));
     events.add(timing);
     events.add(memory);
+    events.addAll(results);
     if (!cause.isEmpty()) {
       events.add(new ProcessEnded(process(), timing.endNs(), state, cause));
     }

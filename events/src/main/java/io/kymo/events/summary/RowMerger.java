@@ -1,5 +1,6 @@
 package io.kymo.events.summary;
 
+import io.kymo.events.Amounts;
 import io.kymo.events.Durations;
 import io.kymo.events.Kind;
 import io.kymo.events.OpenWork;
@@ -43,7 +44,9 @@ final class RowMerger {
           paths.put(open.thread(), path);
           RowMerger merger = mergers.computeIfAbsent(TimingRow.Key.ofRegion(path), create);
           merger.unfinished++;
-          merger.unfinishedNs += Math.max(0, summary.timing().endNs() - open.sinceNs());
+          merger.unfinishedNs =
+              Amounts.plus(
+                  merger.unfinishedNs, Math.max(0, summary.timing().endNs() - open.sinceNs()));
         }
       }
     }
@@ -63,7 +66,7 @@ final class RowMerger {
             mergers.computeIfAbsent(row.key(), key -> new RowMerger(key, spread.slowest()));
         merger.add(row.total(), processes, spread.minNs(), spread.maxNs(), spread.slowest());
         merger.unfinished += row.unfinished();
-        merger.unfinishedNs += row.unfinishedNs();
+        merger.unfinishedNs = Amounts.plus(merger.unfinishedNs, row.unfinishedNs());
       }
     }
     return finishAll(mergers, allProcesses);

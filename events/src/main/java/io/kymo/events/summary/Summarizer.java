@@ -12,6 +12,7 @@ import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessStarted;
 import io.kymo.events.ProcessState;
+import io.kymo.events.ResultWindow;
 import io.kymo.events.SpaceUsage;
 import io.kymo.events.TimingRow;
 import io.kymo.events.TimingWindow;
@@ -41,6 +42,8 @@ public final class Summarizer {
       totalsOf(event).add(window);
     } else if (event instanceof MemoryWindow window) {
       totalsOf(event).add(window);
+    } else if (event instanceof ResultWindow window) {
+      totalsOf(event).results.merge(window.processor(), window, ResultWindow::plus);
     } else if (event instanceof ProcessStarted started) {
       totalsOf(event).command = started.command();
     } else if (event instanceof ProcessEnded ended) {
@@ -76,6 +79,7 @@ public final class Summarizer {
     final Map<List<Object>, CopyRow> copies = new LinkedHashMap<>();
     final Map<String, SpaceUsage> spaces = new TreeMap<>();
     final Map<String, String> metadata = new HashMap<>();
+    final Map<String, ResultWindow> results = new TreeMap<>();
     final Set<String> notices = new LinkedHashSet<>();
     String command = "";
     ProcessState state = ProcessState.RUNNING;
@@ -118,7 +122,8 @@ public final class Summarizer {
           List.copyOf(notices),
           new TimingWindow(process, startNs, endNs, counts, sorted, open),
           new MemoryWindow(
-              process, startNs, endNs, List.copyOf(copies.values()), List.copyOf(spaces.values())));
+              process, startNs, endNs, List.copyOf(copies.values()), List.copyOf(spaces.values())),
+          List.copyOf(results.values()));
     }
   }
 }

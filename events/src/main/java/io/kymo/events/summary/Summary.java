@@ -101,6 +101,11 @@ public final class Summary {
         .toList();
   }
 
+  /** By the processors' names. */
+  public List<ProcessorResults> results() {
+    return ProcessorResults.of(processes);
+  }
+
   /** One entry per job. */
   public List<Coverage> coverage() {
     return Coverage.ofEach(processes.stream().map(ProcessSummary::process).toList());

@@ -8,6 +8,7 @@ import io.kymo.events.ProcessStarted;
 import io.kymo.events.RegionPath;
 import io.kymo.events.Site;
 import io.kymo.events.Span;
+import io.kymo.events.plugin.Delivery;
 import io.kymo.processors.Processor;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -47,6 +48,11 @@ public final class Filter implements Processor {
     this.excludedName = excludedName;
     this.kinds = kinds.isEmpty() ? EnumSet.allOf(Kind.class) : EnumSet.copyOf(kinds);
     this.region = region;
+  }
+
+  @Override
+  public Delivery delivery() {
+    return Delivery.DIRECT;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.kymo.sinks.console;
 
 import io.kymo.events.Batch;
+import io.kymo.events.plugin.Delivery;
 import io.kymo.events.summary.Coverage;
 import io.kymo.events.summary.Summary;
 import io.kymo.sinks.Sink;
@@ -32,6 +33,11 @@ public final class ConsoleSink implements Sink {
   }
 
   @Override
+  public Delivery delivery() {
+    return Delivery.DIRECT;
+  }
+
+  @Override
   public String name() {
     return "the report";
   }
@@ -54,6 +60,7 @@ public final class ConsoleSink implements Sink {
     parts.add(Overview.whereTimeWent(summary));
     parts.addAll(new TimeTables(summary).render());
     parts.addAll(MemoryTables.render(summary));
+    parts.addAll(ResultTables.render(summary));
     parts.add(Overview.accounts(summary.counts()));
     parts.removeIf(String::isEmpty);
     return "\n" + String.join("\n", parts);

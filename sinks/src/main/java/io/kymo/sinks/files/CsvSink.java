@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import io.kymo.events.Batch;
 import io.kymo.events.Durations;
 import io.kymo.events.codec.Labels;
+import io.kymo.events.plugin.Delivery;
 import io.kymo.events.summary.MergedRow;
 import io.kymo.events.summary.Summary;
 import io.kymo.sinks.Sink;
@@ -39,6 +40,11 @@ public final class CsvSink implements Sink {
 
   public CsvSink(Path path) {
     file = OutputFile.whole(path);
+  }
+
+  @Override
+  public Delivery delivery() {
+    return Delivery.DIRECT;
   }
 
   @Override

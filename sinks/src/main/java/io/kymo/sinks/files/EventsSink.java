@@ -2,6 +2,7 @@ package io.kymo.sinks.files;
 
 import io.kymo.events.Batch;
 import io.kymo.events.codec.JsonEventWriter;
+import io.kymo.events.plugin.Delivery;
 import io.kymo.sinks.Sink;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -12,6 +13,11 @@ public final class EventsSink implements Sink {
 
   public EventsSink(OutputFile file) {
     this.file = file;
+  }
+
+  @Override
+  public Delivery delivery() {
+    return Delivery.DIRECT;
   }
 
   @Override

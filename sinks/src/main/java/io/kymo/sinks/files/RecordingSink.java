@@ -3,6 +3,7 @@ package io.kymo.sinks.files;
 import io.kymo.events.Batch;
 import io.kymo.events.codec.FrameBuilder;
 import io.kymo.events.codec.FramePacker;
+import io.kymo.events.plugin.Delivery;
 import io.kymo.sinks.Sink;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,6 +17,11 @@ public final class RecordingSink implements Sink {
 
   public RecordingSink(OutputFile file) {
     this.file = file;
+  }
+
+  @Override
+  public Delivery delivery() {
+    return Delivery.DIRECT;
   }
 
   @Override

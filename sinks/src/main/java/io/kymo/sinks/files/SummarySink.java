@@ -2,6 +2,7 @@ package io.kymo.sinks.files;
 
 import io.kymo.events.Batch;
 import io.kymo.events.codec.SummaryJson;
+import io.kymo.events.plugin.Delivery;
 import io.kymo.events.summary.Summarizer;
 import io.kymo.events.summary.Summary;
 import io.kymo.sinks.Sink;
@@ -42,6 +43,11 @@ public final class SummarySink implements Sink {
    */
   public static SummarySink inCaseOfKill(Path path) {
     return new SummarySink(path, true, false);
+  }
+
+  @Override
+  public Delivery delivery() {
+    return Delivery.DIRECT;
   }
 
   @Override

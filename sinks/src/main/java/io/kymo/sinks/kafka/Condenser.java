@@ -105,6 +105,7 @@ final class Condenser {
         events.add(merged.timing());
       }
       events.add(merged.memory());
+      events.addAll(merged.results());
     }
     if (state.end != null) {
       events.add(state.end);

@@ -4,6 +4,7 @@ import io.kymo.events.Batch;
 import io.kymo.events.Counts;
 import io.kymo.events.Event;
 import io.kymo.events.Gap;
+import io.kymo.events.Notice;
 import io.kymo.events.ProcessStarted;
 import io.kymo.events.Tick;
 import io.kymo.events.TimingWindow;
@@ -27,6 +28,9 @@ final class Intake {
 
   private boolean started;
 
+  /** Records that stand in for one that was too large. */
+  private long standIns;
+
   Intake() {
     seen = new Sequences();
   }
@@ -36,22 +40,32 @@ final class Intake {
     accounted = saved[0];
     credit = saved[1];
     started = saved[2] != 0;
-    seen = new Sequences(Arrays.copyOfRange(saved, 3, saved.length));
+    standIns = saved[3];
+    seen = new Sequences(Arrays.copyOfRange(saved, 4, saved.length));
   }
 
   long[] save() {
     long[] bounds = seen.bounds();
-    return LongBuffer.allocate(3 + bounds.length)
+    return LongBuffer.allocate(4 + bounds.length)
         .put(accounted)
         .put(credit)
         .put(started ? 1 : 0)
+        .put(standIns)
         .put(bounds)
         .array();
   }
 
-  /** Hands on what is new in the run, if anything. */
+  /** How many records are known not to have come. */
+  long missing() {
+    return seen.missing() + standIns;
+  }
+
+  /** Hands on what is new in the run, if anything. Of several sendings, the first one counts. */
   void accept(RecordDecoder.Run run, Consumer<Batch> out) {
     long first = run.firstSequence();
+    if (seen.isOfOtherSeries(first)) {
+      return;
+    }
     for (Batch batch : run.batches()) {
       Batch fresh = batch;
       if (seen.containsAny(first, batch.size())) {
@@ -85,6 +99,8 @@ final class Intake {
   private Event account(Event event) {
     if (event instanceof Tick tick) {
       accounted += tick.received();
+    } else if (event instanceof Notice notice && notice.text().equals(RecordMaker.TOO_LARGE)) {
+      standIns++;
     } else if (event instanceof Gap gap) {
       return new Gap(gap.process(), gap.timeNs(), accountDrops(gap.dropped()));
     } else if (event instanceof TimingWindow window) {

@@ -1,6 +1,7 @@
 package io.kymo.sinks.kafka;
 
 import io.kymo.events.Batch;
+import io.kymo.events.plugin.Delivery;
 import io.kymo.sinks.Sink;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,11 @@ public final class KafkaSink implements Sink {
   }
 
   @Override
+  public Delivery delivery() {
+    return Delivery.DIRECT;
+  }
+
+  @Override
   public String name() {
     return NAME;
   }
@@ -34,7 +40,7 @@ public final class KafkaSink implements Sink {
   public Mono<Void> consume(Flux<Batch> batches) {
     return Mono.usingWhen(
             Mono.fromSupplier(() -> Outbox.forJob(cluster, options)),
-            outbox -> outbox.take(batches).then(offThread(() -> finish(outbox))),
+            outbox -> outbox.takeCopy(batches).then(offThread(() -> finish(outbox))),
             outbox -> Mono.empty(),
             (outbox, error) -> offThread(outbox::close),
             outbox -> offThread(outbox::close))

@@ -6,6 +6,7 @@ import io.kymo.events.Batch;
 import io.kymo.events.Event;
 import io.kymo.events.Metadata;
 import io.kymo.events.ProcessEnded;
+import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessStarted;
 import io.kymo.events.codec.FrameBuilder;
 import io.kymo.events.codec.FramePacker;
@@ -42,16 +43,19 @@ final class Lane {
     for (int i = 1; i < events.size() && events.get(0) instanceof ProcessStarted; i++) {
       if (events.get(i) instanceof Metadata fact
           && fact.key().equals(Metadata.COLLECTOR_KEY)
-          && fact.value().matches("[1-8]?[0-9]")) {
+          && fact.value().matches("[1-4]?[0-9]")) {
         return Math.max(1, Integer.parseInt(fact.value()));
       }
     }
     return 1;
   }
 
-  void add(Batch batch) {
+  /** Takes a batch. {@code series} is where to count from, or 0 in a live run. */
+  void add(Batch batch, long series) {
     if (!nextSequences.containsKey(batch.process().id())) {
-      nextSequences.put(batch.process().id(), (collectorOf(batch) - 1) * Sequences.PER_COLLECTOR);
+      nextSequences.put(
+          batch.process().id(),
+          series != 0 ? series : (collectorOf(batch) - 1) * Sequences.PER_COLLECTOR);
     }
     Batch selected = topic.select(batch);
     if (heldEnd != null && !heldEnd.process().equals(batch.process())) {
@@ -65,6 +69,13 @@ final class Lane {
       selected = Batch.of(batch.process(), events.subList(0, events.size() - 1));
     }
     admit(selected);
+  }
+
+  /** For when the process's last windows must have passed. */
+  void releaseEndOf(ProcessInfo process) {
+    if (heldEnd != null && heldEnd.process().equals(process)) {
+      releaseEnd();
+    }
   }
 
   private void releaseEnd() {

@@ -9,13 +9,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Sends, one after another, the spools that earlier collectors have left for a cluster. */
 final class Leftovers {
   /** The nodes of a large job all start together, and must not each try every other's spool. */
-  private static final int TRIED_OF_OTHER_HOSTS = 16;
+  private static final int TRIED_OTHER_HOSTS = 16;
 
   private final Cluster cluster;
   private final SendOptions options;
@@ -40,40 +39,51 @@ final class Leftovers {
 
   void sendAll() throws InterruptedException {
     Courier courier = new Courier(cluster, dispatch);
-    Map<Boolean, List<Path>> byOwnership =
-        SpoolFolder.list(options.spoolFolder(), cluster).stream()
-            .collect(Collectors.partitioningBy(SpoolFolder.ofThisHost()));
-    List<Path> others = new ArrayList<>(byOwnership.getOrDefault(false, List.of()));
-    if (!exhaustive) {
-      Collections.shuffle(others);
-      others = others.subList(0, Math.min(others.size(), TRIED_OF_OTHER_HOSTS));
-    }
+    Map<String, List<Path>> byHost = SpoolFolder.list(options.spoolFolder(), cluster);
     try {
-      sendEach(byOwnership.getOrDefault(true, List.of()), courier);
+      for (Path path : byHost.getOrDefault(SpoolFolder.hostPrefix(), List.of())) {
+        trySending(path, courier);
+      }
     } finally {
       ownHostDone.countDown();
     }
-    sendEach(others, courier);
+    byHost.remove(SpoolFolder.hostPrefix());
+    List<List<Path>> others = new ArrayList<>(byHost.values());
+    if (!exhaustive) {
+      Collections.shuffle(others);
+      others = others.subList(0, Math.min(others.size(), TRIED_OTHER_HOSTS));
+    }
+    for (List<Path> ofHost : others) {
+      // In order and with none left out, since one may be of a dead collector's successor.
+      for (Path path : ofHost) {
+        if (!trySending(path, courier)) {
+          break;
+        }
+      }
+    }
   }
 
   void awaitOwnHost() throws InterruptedException {
     ownHostDone.await();
   }
 
-  private void sendEach(List<Path> folders, Courier courier) throws InterruptedException {
-    for (Path path : folders) {
-      try {
-        SpoolFolder folder = SpoolFolder.adopt(path);
-        if (folder != null) {
-          send(folder, courier);
-        } else if (exhaustive && SpoolFolder.isWhole(path)) {
+  /** False if somebody else has it. */
+  private boolean trySending(Path path, Courier courier) throws InterruptedException {
+    try {
+      SpoolFolder folder = SpoolFolder.adopt(path);
+      if (folder != null) {
+        send(folder, courier);
+      } else if (SpoolFolder.isWhole(path)) {
+        if (exhaustive) {
           dispatch.problem(
               "some spools were passed over, since a collector has them or had them within the last two minutes");
         }
-      } catch (IOException | FormatException e) {
-        dispatch.problem("cannot read the spool " + path + ": " + OutputFile.reason(e));
+        return false;
       }
+    } catch (IOException | FormatException e) {
+      dispatch.problem("cannot read the spool " + path + ": " + OutputFile.reason(e));
     }
+    return true;
   }
 
   private void send(SpoolFolder folder, Courier courier) throws IOException, InterruptedException {

@@ -1,6 +1,10 @@
 package io.kymo.sinks.kafka;
 
 import io.kymo.events.Batch;
+import io.kymo.events.Event;
+import io.kymo.events.ProcessEnded;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.codec.Sequences;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -8,10 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Sends one job to Kafka, and whatever earlier jobs have left for the same brokers. {@link
@@ -26,6 +32,7 @@ public final class Outbox {
   private static final long EVENTS_MEMORY_BYTES = 16 << 20;
   private static final long SUMMARIES_MEMORY_BYTES = 4 << 20;
   private static final long STOP_PATIENCE_MS = 2000;
+  private static final long LAST_WINDOWS_MS = 500;
 
   /**
    * What became of it all.
@@ -88,13 +95,22 @@ public final class Outbox {
    * Spools a live stream, never waiting for the broker. Completes when all of it is in the spool.
    */
   public Mono<Void> take(Flux<Batch> batches) {
-    return batches.doOnNext(this::add).then(Mono.fromRunnable(this::end));
+    return take(batches, 0);
   }
 
-  /** Like {@link #take}, but for a stream that can wait: it goes at the broker's pace. */
+  private Mono<Void> take(Flux<Batch> batches, long series) {
+    return batches.doOnNext(batch -> add(batch, series)).then(Mono.fromRunnable(this::end));
+  }
+
+  /** For a stream that may repeat processes which Kafka has already. */
+  Mono<Void> takeCopy(Flux<Batch> batches) {
+    return take(batches, Sequences.newSeries());
+  }
+
+  /** Like {@link #take}, but for a stored run: it goes at the broker's pace. */
   public Mono<Void> takePaced(Flux<Batch> batches) {
     long aheadBytes = Math.min(EVENTS_MEMORY_BYTES, options.spoolLimitBytes()) / 4;
-    return take(
+    return takeCopy(
         batches.doOnNext(
             batch -> {
               while (lanes.stream().anyMatch(lane -> lane.spool.unsentBytes() > aheadBytes)
@@ -105,7 +121,7 @@ public final class Outbox {
             }));
   }
 
-  private synchronized void add(Batch batch) {
+  private synchronized void add(Batch batch, long series) {
     if (closed) {
       return;
     }
@@ -113,7 +129,19 @@ public final class Outbox {
       options.topics().forEach(topic -> open(topic, Lane.collectorOf(batch) > 1));
     }
     for (Lane lane : lanes) {
-      lane.add(batch);
+      lane.add(batch, series);
+    }
+    List<Event> events = batch.nonKernels();
+    if (series == 0 && !events.isEmpty() && events.get(events.size() - 1) instanceof ProcessEnded) {
+      // The job may go on for hours with no other event.
+      Schedulers.boundedElastic()
+          .schedule(() -> releaseEnd(batch.process()), LAST_WINDOWS_MS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private synchronized void releaseEnd(ProcessInfo process) {
+    if (!closed) {
+      lanes.forEach(lane -> lane.releaseEndOf(process));
     }
   }
 

@@ -127,7 +127,7 @@ final class ProcessStage extends ContextualProcessor<byte[], byte[], String, byt
         merging = new ArrayList<>(List.of(JobTotals.merge(merging)));
       }
       records += tally.intake.seen.count();
-      missing += tally.intake.seen.missing();
+      missing += tally.intake.missing();
     }
     if (merging.isEmpty()) {
       return 0;

@@ -23,6 +23,8 @@ final class RecordMaker {
   /** What a record and its batch take besides the value, rounded up. */
   static final int OVERHEAD_BYTES = 256;
 
+  static final String TOO_LARGE = "A record was too large for Kafka, so its figures are missing.";
+
   private final RecordFormat format;
   private final int limitBytes;
   private final Runnable onTooLarge;
@@ -106,10 +108,7 @@ final class RecordMaker {
     } else if (event instanceof Window
         || event instanceof Result
         || Topic.describesProcess(event)) {
-      return new Notice(
-          event.process(),
-          event.timeNs(),
-          "A record was too large for Kafka, so its figures are missing.");
+      return new Notice(event.process(), event.timeNs(), TOO_LARGE);
     }
     anyLost = true;
     losses.add(event.process(), Losses.callbacksOf(event));

@@ -22,6 +22,9 @@ final class Segments {
   private static final Pattern NAME = Pattern.compile("(\\d{1,18})\\.(-?\\d{1,9})");
   private static final String SENT = "sent";
 
+  /** What is left free even when going past the budget. */
+  private static final long LAST_FREE_BYTES = 16 << 20;
+
   final SpoolFolder folder;
   private final Budget budget;
   private final NavigableMap<Long, Integer> slotsByStart = new TreeMap<>();
@@ -83,6 +86,9 @@ final class Segments {
       int slot = budget.take(number -> file(segmentStart, number));
       if (slot == Budget.NO_SLOT && !regardless) {
         return false;
+      } else if (slot == Budget.NO_SLOT
+          && folder.path.toFile().getUsableSpace() < LAST_FREE_BYTES) {
+        throw new IOException("the disk is nearly full");
       }
       slotsByStart.put(segmentStart, slot);
       Files.createFile(file(segmentStart, slot));

@@ -12,11 +12,13 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +74,7 @@ final class SpoolFolder {
             : name.substring(0, 200) + "~" + Integer.toHexString(name.hashCode()));
   }
 
-  private static String hostPrefix() {
+  static String hostPrefix() {
     String host = System.getenv().getOrDefault("KYMO_HOST", "");
     try {
       host = host.isEmpty() ? Files.readString(Path.of("/proc/sys/kernel/hostname")) : host;
@@ -82,24 +84,26 @@ final class SpoolFolder {
     return host.strip().replaceAll("[^\\w.-]", "_") + "~";
   }
 
-  /** The cluster's spools, oldest first for each host. */
-  static List<Path> list(Path root, Cluster cluster) {
+  /** The cluster's spools by {@link #hostPrefix}, oldest first. */
+  static Map<String, List<Path>> list(Path root, Cluster cluster) {
     Path parent = parentOf(root, cluster);
     String[] names = Objects.requireNonNullElse(parent.toFile().list(), new String[0]);
     return Stream.of(names)
         .filter(name -> name.contains("~"))
         .sorted()
-        .map(parent::resolve)
-        .toList();
+        .collect(
+            Collectors.groupingBy(
+                name -> name.substring(0, name.indexOf('~') + 1),
+                TreeMap::new,
+                Collectors.mapping(parent::resolve, Collectors.toList())));
   }
 
   static boolean isWhole(Path path) {
     return Files.exists(path.resolve(DESTINATION));
   }
 
-  static Predicate<Path> ofThisHost() {
-    String prefix = hostPrefix();
-    return path -> String.valueOf(path.getFileName()).startsWith(prefix);
+  private static boolean isOfThisHost(Path path) {
+    return String.valueOf(path.getFileName()).startsWith(hostPrefix());
   }
 
   /** Makes and locks it, unless that is done. */
@@ -139,7 +143,7 @@ final class SpoolFolder {
       Instant signed = Files.getLastModifiedTime(path.resolve(LOCK)).toInstant();
       boolean deserted =
           Files.exists(path.resolve(LEFT)) || signed.plus(SIGN_OF_LIFE).isBefore(Instant.now());
-      if (text.endsWith("\n") && (deserted || ofThisHost().test(path))) {
+      if (text.endsWith("\n") && (deserted || isOfThisHost(path))) {
         channel = FileChannel.open(path.resolve(LOCK), StandardOpenOption.WRITE);
         if (isTakenBy(channel, deserted) && isWhole(path)) {
           SpoolFolder folder = new SpoolFolder(path, parse(text), channel);

@@ -31,12 +31,11 @@ final class Topics {
    */
   static void ensure(Cluster cluster, String topic, Map<String, String> config)
       throws InterruptedException {
-    Admin admin =
-        Admin.create(
-            cluster.config(
-                Map.of(
-                    AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MS,
-                    AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MS)));
+    Map<String, Object> client = cluster.config(Map.of());
+    // Over the user's, which are meant for sending: one of these alone may be refused.
+    client.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MS);
+    client.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MS);
+    Admin admin = Admin.create(client);
     try {
       // Asking first keeps ten thousand nodes from all going to the controller.
       Throwable error = errorOf(admin.describeTopics(List.of(topic)).allTopicNames());

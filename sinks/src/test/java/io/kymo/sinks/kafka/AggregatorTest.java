@@ -7,6 +7,7 @@ import io.kymo.events.Counts;
 import io.kymo.events.Durations;
 import io.kymo.events.Event;
 import io.kymo.events.Kind;
+import io.kymo.events.Notice;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessState;
@@ -15,6 +16,7 @@ import io.kymo.events.Timing;
 import io.kymo.events.TimingRow;
 import io.kymo.events.TimingWindow;
 import io.kymo.events.codec.JsonEncoder;
+import io.kymo.events.codec.Sequences;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -127,5 +129,26 @@ class AggregatorTest {
 
     sendKernel(rank("old", 1), 0, 5);
     assertThat(views()).doesNotContainKey("old");
+  }
+
+  @Test
+  void aSecondSendingOfAProcessIsPassedOver() {
+    sendKernel(rank("a", 0), Sequences.newSeries(), 100);
+    sendKernel(rank("a", 0), 0, 60);
+    sendKernel(rank("a", 0), 1, 40);
+    assertThat(views().get("a")).contains("\"count\":1,\"total_ns\":100", "\"missing_records\":0");
+  }
+
+  @Test
+  void absurdTimesStopNoJobAndLeftOutWindowsAreCounted() {
+    for (int rank = 0; rank < 2; rank++) {
+      sendKernel(rank("huge", rank), 0, Long.MAX_VALUE);
+      sendKernel(rank("huge", rank), 1, Long.MAX_VALUE);
+    }
+    sendKernel(rank("a", 0), 0, 100);
+    send(new Notice(rank("a", 0), 1, RecordMaker.TOO_LARGE), 1);
+    Map<String, String> views = views();
+    assertThat(views.get("huge")).contains("\"count\":4,\"total_ns\":" + Long.MAX_VALUE);
+    assertThat(views.get("a")).contains("\"total_ns\":100", "\"missing_records\":1");
   }
 }

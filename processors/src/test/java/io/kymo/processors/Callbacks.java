@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.publisher.Flux;
 
 /** Callbacks at chosen times, as a stream. */
-final class Script {
+final class Callbacks {
   final AtomicLong clockNs = new AtomicLong();
   final Emitter emitter =
       new Emitter(
@@ -20,7 +20,7 @@ final class Script {
           Overflow.BLOCK,
           clockNs::get);
 
-  Script kernel(String name, long durationNs) {
+  Callbacks kernel(String name, long durationNs) {
     long id = emitter.beginKernel(Kind.FOR, name, Emitter.HOST);
     clockNs.addAndGet(durationNs);
     emitter.end(id);

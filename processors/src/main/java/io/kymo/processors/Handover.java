@@ -1,0 +1,178 @@
+package io.kymo.processors;
+
+import io.kymo.events.Batch;
+import io.kymo.events.Event;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.SynchronousSink;
+
+/**
+ * The meeting point of the pipeline's thread and a subscriber's own. Batches go one way and results
+ * the other, and neither side can keep the pipeline waiting for ever.
+ */
+final class Handover {
+  private static final int PENDING_RESULTS = 16_384;
+  private static final long LOOK_MS = 50;
+
+  /** A subscriber that has caught up looks again after this, which is cheaper than waking it. */
+  private static final long LINGER_MS = 5;
+
+  /** Batches are cut to take a slow subscriber about this long, so that it is seen to live. */
+  private static final long PORTION_NS = 100_000_000;
+
+  private final boolean spooled;
+  private final Backlog backlog = new Backlog();
+  private final Patience patience = new Patience();
+  private final List<Event> results = new ArrayList<>();
+
+  private boolean inputEnded;
+  private @Nullable Throwable inputError;
+  private boolean over;
+  private @Nullable Throwable failure;
+  private boolean subscriberWaits;
+  private boolean subscriberSleeps;
+  private boolean pipelineWaits;
+  private int portionEvents = 16;
+  private int lastEvents;
+  private long lastTakenNs;
+
+  /** A subscriber that has stopped making progress, or that nobody waits for any more. */
+  static final class Abandoned extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Abandoned(String reason) {
+      super(reason);
+    }
+  }
+
+  Handover(boolean spooled) {
+    this.spooled = spooled;
+  }
+
+  // The pipeline's side.
+
+  synchronized void offer(Batch batch) {
+    if (!over && batch.size() > 0) {
+      backlog.add(batch);
+      if (subscriberSleeps || backlog.isHalfFull()) {
+        notifyAll();
+      }
+    }
+  }
+
+  synchronized void endInput(@Nullable Throwable error) {
+    inputEnded = true;
+    inputError = error;
+    notifyAll();
+  }
+
+  /**
+   * Waits until there are results, or the stream may go on.
+   *
+   * @param deadlineNs when to stop waiting for a subscriber that is behind, if the disk has room
+   * @return the results so far; empty only if the stream may go on
+   */
+  synchronized List<Event> awaitResults(long deadlineNs) throws InterruptedException {
+    while (true) {
+      if (!over && patience.isExhausted(!subscriberWaits && results.size() < PENDING_RESULTS)) {
+        end(new Abandoned(patience.complaint()));
+      }
+      if (!results.isEmpty()) {
+        List<Event> ready = List.copyOf(results);
+        results.clear();
+        notifyAll();
+        return ready;
+      }
+      boolean holds = inputEnded || (!spooled && backlog.isFull());
+      if (over || !(backlog.isOverflowing() || (holds && System.nanoTime() - deadlineNs < 0))) {
+        return List.of();
+      }
+      pipelineWaits = true;
+      wait(LOOK_MS);
+      pipelineWaits = false;
+    }
+  }
+
+  synchronized boolean isOver() {
+    return over && results.isEmpty();
+  }
+
+  /** Why it was detached, once, after its last results. */
+  synchronized @Nullable Throwable takeFailure() {
+    Throwable taken = results.isEmpty() ? failure : null;
+    failure = taken == null ? failure : null;
+    return taken;
+  }
+
+  // The subscriber's side.
+
+  /** Waits for the next batch, or the end. */
+  synchronized void take(SynchronousSink<Batch> sink) {
+    sizePortion();
+    try {
+      for (boolean lingered = false; backlog.isEmpty() && !inputEnded && !over; lingered = true) {
+        subscriberWaits = true;
+        subscriberSleeps = lingered;
+        wait(lingered ? 0 : LINGER_MS);
+      }
+      subscriberWaits = false;
+      subscriberSleeps = false;
+      patience.tookInput();
+      lastTakenNs = System.nanoTime();
+      if (over) {
+        throw new InterruptedException("detached");
+      } else if (!backlog.isEmpty()) {
+        Batch batch = backlog.remove(portionEvents);
+        lastEvents = batch.size();
+        if (pipelineWaits && !backlog.isHalfFull()) {
+          notifyAll();
+        }
+        sink.next(batch);
+      } else if (inputError != null) {
+        sink.error(inputError);
+      } else {
+        sink.complete();
+      }
+    } catch (IOException | InterruptedException e) {
+      sink.error(e);
+    }
+  }
+
+  private void sizePortion() {
+    long tookNs = System.nanoTime() - lastTakenNs;
+    if (lastEvents > 0 && tookNs > 4 * PORTION_NS) {
+      portionEvents = (int) Math.max(1, lastEvents * PORTION_NS / tookNs);
+    } else if (lastEvents == portionEvents && tookNs < PORTION_NS / 4) {
+      portionEvents *= 4;
+    }
+  }
+
+  /** Waits while the pipeline has many results still to fetch. */
+  synchronized void give(Event result) {
+    try {
+      while (results.size() >= PENDING_RESULTS && !over) {
+        notifyAll();
+        wait();
+      }
+    } catch (InterruptedException e) {
+      end(e);
+    }
+    if (over) {
+      throw new Abandoned("detached"); // ends a source of results that would never end
+    }
+    results.add(result);
+    patience.gaveResult();
+  }
+
+  /** Either side may end it, and the first one's reason stands. */
+  synchronized void end(@Nullable Throwable reason) {
+    if (!over) {
+      over = true;
+      failure = reason;
+      backlog.clear();
+      notifyAll();
+    }
+  }
+}
