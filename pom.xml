@@ -153,6 +153,18 @@
           <version>3.1.4</version>
         </plugin>
         <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <quiet>true</quiet>
+            <detectJavaApiLink>false</detectJavaApiLink>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <excludePackageNames>io.kymo.deployment:io.kymo.deployment.*</excludePackageNames>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.9.0</version>
         </plugin>
@@ -229,7 +241,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.kymo</arg>
+                    <arg>${errorprone} -Xep:NullAway:OFF -Xep:DefaultPackage:OFF -XepOpt:NullAway:AnnotatedPackages=io.kymo</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -244,6 +256,7 @@
                 <includes>
                   <include>src/*/java/**/*.java</include>
                   <include>benchmarks/*.java</include>
+                  <include>examples/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
                   <version>${java-format.version}</version>

@@ -83,7 +83,7 @@ public class PlainProducer {
           .get(); // connects before the clock starts
       long startNs = System.nanoTime();
       for (int i = 0; i < count; i++) {
-        long ns = 10 + random.nextInt(8);
+        long ns = 10L + random.nextInt(8);
         timeNs += ns + 20;
         String name = names[i % names.length];
         byte[] value =
@@ -108,9 +108,10 @@ public class PlainProducer {
                         i)
                     : new Brief(name, "for", "vm", 0, job, timeNs, ns));
         bytes += value.length;
-        producer.send(
-            new ProducerRecord<>(topic, key, value),
-            (where, error) -> acknowledged.addAndGet(error == null ? 1 : 0));
+        var unused =
+            producer.send(
+                new ProducerRecord<>(topic, key, value),
+                (where, error) -> acknowledged.addAndGet(error == null ? 1 : 0));
       }
       producer.flush();
       if (acknowledged.get() != count) {

@@ -31,6 +31,11 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>org.tomlj</groupId>
+      <artifactId>tomlj</artifactId>
+      <version>2.2.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>
     </dependency>
@@ -72,6 +77,23 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- So that the examples and benchmarks are compiled, and pass the linter. -->
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../examples/processors</root>
+                <root>${project.basedir}/../examples/library/src</root>
+                <root>${project.basedir}/../benchmarks</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <!-- Kafka's jars stay apart from kymo.jar, so that a run without Kafka never opens them. -->
         <artifactId>maven-dependency-plugin</artifactId>
@@ -124,6 +146,8 @@
                   <include>tools.jackson.core</include>
                   <include>de.siegmar</include>
                   <include>info.picocli</include>
+                  <include>org.tomlj</include>
+                  <include>org.antlr</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -140,6 +164,8 @@
                   <mainClass>io.kymo.deployment.Kymo</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <Launcher-Agent-Class>io.kymo.deployment.KafkaJars</Launcher-Agent-Class>
                     <Implementation-Version>${project.version}</Implementation-Version>
                   </manifestEntries>
                 </transformer>
@@ -166,7 +192,8 @@
               <executable>sh</executable>
               <arguments>
                 <argument>-ec</argument>
-                <argument>${c.compile} -I../emitter/src/main/c src/test/c/driver.c -ldl -o target/driver</argument>
+                <argument>${c.compile} -I../emitter/src/main/c src/test/c/driver.c -ldl -o target/driver
+                  ${c.compile} -I../emitter/src/main/c src/test/c/spy.c -shared -fPIC -o target/libspy.so</argument>
               </arguments>
             </configuration>
           </execution>

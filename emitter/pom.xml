@@ -41,13 +41,9 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <!-- nodelete: its thread and fork handlers must outlast a dlclose. -->
               <arguments>
                 <argument>-ec</argument>
-                <argument>
-                  ${c.compile} -shared -fPIC -fvisibility=hidden -fno-plt -Wl,-z,nodelete,--as-needed \
-                    src/main/c/*.c -ldl -o target/libkp_kymo.so
-                </argument>
+                <argument>sh src/main/sh/build target ${c.compile}</argument>
               </arguments>
             </configuration>
           </execution>

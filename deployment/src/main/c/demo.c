@@ -97,14 +97,17 @@ static void heat_centre(struct view temperature) {
   tool.begin_parallel_for("heat centre", SERIAL, &id);
   for (int row = 1; row < SIDE - 1; row++) {
     for (int column = 1; column < SIDE - 1; column++) {
-      double distance = hypot(row - SIDE / 2, column - SIDE / 2);
+      double distance =
+          sqrt((row - SIDE / 2) * (row - SIDE / 2) + (column - SIDE / 2) * (column - SIDE / 2));
       temperature.cells[row * SIDE + column] = distance < SIDE / 8 ? 100 : 1;
     }
   }
   tool.end_parallel_for(id);
 }
 
-int main(void) {
+/* An argument is the number of steps. */
+int main(int count, char **arguments) {
+  int steps = count > 1 ? atoi(arguments[1]) : STEPS;
   puts("This demo only stands in for Kokkos: it is plain C that makes the same tool calls.");
   fflush(stdout);
   tool = load_tool();
@@ -115,13 +118,13 @@ int main(void) {
   tool.pop_profile_region();
 
   int iterations = 0;
-  for (int step = 0; step < STEPS; step++) {
+  for (int step = 0; step < steps; step++) {
     tool.push_profile_region("time step");
     iterations += solve(temperature);
     tool.pop_profile_region();
   }
   printf("Heat on a %d x %d plate: %d steps took %d iterations; the centre is at %.2f degrees.\n",
-         SIDE, SIDE, STEPS, iterations, temperature.cells[CELLS / 2 + SIDE / 2]);
+         SIDE, SIDE, steps, iterations, temperature.cells[CELLS / 2 + SIDE / 2]);
   fflush(stdout);
   free_view(temperature);
   tool.finalize_library();

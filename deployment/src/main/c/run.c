@@ -32,12 +32,7 @@ static char **split_command(char **arguments, char ***options) {
 
 /* The options, as KYMO_* variables: that is how they reach the collectors on other nodes. */
 static void export_options(const struct member *member) {
-  static char assignments[1 << 17];
-  char path[PATH_BYTES];
-  member_letter(member, "environment", path);
-  size_t length = read_file(path, assignments, sizeof assignments);
-  for (char *at = assignments; at < assignments + length; at += strlen(at) + 1) putenv(at);
-  unlink(path);
+  for (char *at = member_read_environment(member); *at; at += strlen(at) + 1) putenv(at);
 }
 
 static void forget_outer_options(void) {
@@ -47,18 +42,46 @@ static void forget_outer_options(void) {
   free(names);
 }
 
-/* Kokkos before 3.7 reads only the second variable; later ones abort if the two differ. */
-static void export_connector(void) {
-  static const char *const variables[] = {"KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"};
+static char tools[1 << 15];
+
+static void add_tool(const char *path) {
+  size_t used = strlen(tools);
+  if (!*path || list_has(tools, path)) return;
+  format_into(tools + used, sizeof tools - used, "%s%s", used ? ";" : "", path);
+}
+
+static void add_tools(const char *list, bool *has_kymo);
+
+/* Those of --tool come right after Kymo, since a filter further on takes the rest of the list. */
+static void add_kymo(bool *has_kymo) {
+  if (*has_kymo) return;
   char connector[PATH_MAX + 32];
   format_into(connector, sizeof connector, "%s/libkp_kymo.so", library_directory);
-  for (size_t i = 0; i < 2; i++) {
-    const char *tool = getenv(variables[i]);
-    if (tool && *tool && !strstr(tool, "libkp_kymo.so")) {
-      say("replacing %s=%s: Kokkos loads one tool only", variables[i], tool);
-    }
-    setenv(variables[i], connector, 1);
+  add_tool(connector);
+  *has_kymo = true;
+  add_tools(getenv("KYMO_TOOL"), has_kymo);
+}
+
+static void add_tools(const char *list, bool *has_kymo) {
+  char *entries = strdup(list ? list : ""), *rest = entries;
+  for (char *path; (path = strsep(&rest, ";"));) {
+    strcmp(basename(path), "libkp_kymo.so") == 0 ? add_kymo(has_kymo) : add_tool(path);
   }
+  free(entries);
+}
+
+/* Kymo goes first, unless the list gives it a place. Kokkos before 3.7 reads only the second
+ * variable; later ones abort if the two differ. */
+static void export_tools(void) {
+  const char *list = getenv("KOKKOS_TOOLS_LIBS"), *old_list = getenv("KOKKOS_PROFILE_LIBRARY");
+  const char *first = list && *list ? list : old_list;
+  bool has_kymo = false;
+  if (!first || !strstr(first, "libkp_kymo.so")) add_kymo(&has_kymo);
+  add_tools(list, &has_kymo);
+  add_tools(old_list, &has_kymo);
+  add_kymo(&has_kymo);
+  setenv("KOKKOS_TOOLS_LIBS", tools, 1);
+  setenv("KOKKOS_PROFILE_LIBRARY", tools, 1);
 }
 
 int main(int count, char **arguments) {
@@ -93,7 +116,7 @@ int main(int count, char **arguments) {
   }
   export_options(&member);
   job_export(&job);
-  export_connector();
+  export_tools();
   supervise(command);
   member_leave(&member, MEMBER_EXITED, INT64_MAX);
   exit_as_command();

@@ -145,6 +145,10 @@ static bool call_other(char **w, long i) {
     wants_global_fences = start_tool(&tool, w[1] ? NULL : fence_for_tool);
   } else if (IS("finalize")) {
     tool.finalize_library();
+  } else if (IS("tune")) {
+    struct kokkos_value value = {{1, 7}};
+    if (tool.request_values) tool.request_values(1, 0, NULL, 1, &value);
+    printf("tuners %d answer %d\n", tool.request_values != NULL, (int)value.words[1]);
   } else if (IS("help")) {
     tool.print_help(w[1]);
   } else if (IS("args")) {

@@ -1,12 +1,12 @@
-/* The library's interface: each Kokkos Tools callback copies its facts into the ring. */
+#include "callbacks.h"
+
+#include <stdlib.h>
+
+#include "arguments.h"
 #include "fencing.h"
-#include "kokkos_tools.h"
+#include "home.h"
 #include "lifecycle.h"
 #include "system.h"
-
-#define EXPORT(name, parameters)                                                                   \
-  __attribute__((visibility("default"))) void kokkosp_##name parameters;
-KOKKOS_CALLBACKS(EXPORT)
 
 /* What the end callback must know, carried in the id above the bits that the ring sees. */
 #define ID_ON_HOST (UINT64_C(1) << 62)
@@ -32,44 +32,44 @@ static void record(enum record_type type, struct payload payload, enum urgency u
 
 /* Start-up and shutdown */
 
-void kokkosp_init_library(int sequence, uint64_t version, uint32_t devices, void *device_info) {
+void own_init_library(int sequence, uint64_t version, uint32_t devices, void *device_info) {
   (void)sequence, (void)devices, (void)device_info;
-  fencing_set_interface_version(version);
-  current_writer();
+  fencing_set_interface_version(version); /* attaching waits for the arguments, which come later */
 }
 
-void kokkosp_finalize_library(void) { lifecycle_end(MEMBER_FINALIZED); }
+void own_finalize_library(void) {
+  lifecycle_attach_once();
+  lifecycle_end(MEMBER_FINALIZED);
+}
 
-void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *settings) {
+void own_request_tool_settings(uint32_t count, struct kokkos_settings *settings) {
   if (count > 0 && settings) settings->requires_global_fencing = false;
 }
 
-void kokkosp_provide_tool_programming_interface(uint32_t count, struct kokkos_actions actions) {
+void own_provide_tool_programming_interface(uint32_t count, struct kokkos_actions actions) {
   if (count > 0) fencing_set_fence(actions.fence);
 }
 
-void kokkosp_declare_metadata(const char *key, const char *value) {
+void own_declare_metadata(const char *key, const char *value) {
   struct text texts[] = {text_of(key), text_of(value)};
   record(RECORD_METADATA, (struct payload){NULL, 0, texts, 2}, LASTING);
 }
 
-void kokkosp_parse_args(int count, char **arguments) {
-  char line[4096] = "";
-  for (int i = 0; arguments && i < count && arguments[i]; i++) {
-    size_t used = strlen(line);
-    format_into(line + used, sizeof line - used, "%s%s", i ? " " : "", arguments[i]);
-  }
-  if (*line) kokkosp_declare_metadata("Tool Arguments", line);
+void own_parse_args(int count, char **words) {
+  char line[4096];
+  arguments_take(count, words, line, sizeof line);
+  current_writer();
+  if (*line) own_declare_metadata("Tool Arguments", line);
 }
 
-void kokkosp_print_help(char *program) {
+void own_print_help(char *program) {
   ring.member.quiet = true;
-  say("times the kernels, regions and memory of %s, and reports on stderr at its end.\n"
-      "  KYMO_SUMMARY=F.json   totals, checkpointed while the program runs\n"
-      "  KYMO_RECORD=F.kymo    every event, for `kymo report`\n"
-      "  KYMO_OVERFLOW=drop    never wait for the collector; count what is lost\n"
-      "`kymo run --help` lists every option with its variable.",
+  if (!getenv("KYMO_RUN_GROUP")) lifecycle_forgo();
+  say("times the kernels, regions and memory of %s, and reports on stderr at its end.",
       program && *program ? program : "this program");
+  char path[PATH_BYTES];
+  format_into(path, sizeof path, "%s/options.txt", home_library_directory());
+  print_file(path, 0);
 }
 
 /* Kernels and fences */
@@ -110,7 +110,7 @@ static inline void begin_kernel(enum kind kind, const char *text, uint32_t devic
   if (is_synchronous(device)) {
     count_host_kernel(writer, 1);
   } else {
-    timing = fencing_prepare_kernel(writer, device);
+    timing = fencing_prepare_kernel(device);
     flags = timing == TIMING_FENCED ? ID_FENCED : 0;
   }
   uint64_t begun = begin(writer, text, name_key(kind, timing, device));
@@ -121,43 +121,43 @@ static inline void end_kernel(uint64_t id) {
   struct writer *writer = current_writer();
   if (!writer) return;
   if (id & ID_ON_HOST) count_host_kernel(writer, -1);
-  bool unfenced = (id & (ID_ON_HOST | ID_FENCED)) == ID_FENCED && !fencing_finish(writer);
+  bool unfenced = (id & (ID_ON_HOST | ID_FENCED)) == ID_FENCED && !fencing_finish();
   end(writer, id & ~(ID_ON_HOST | ID_FENCED), unfenced);
 }
 
-void kokkosp_begin_parallel_for(const char *name, uint32_t device, uint64_t *id) {
+void own_begin_parallel_for(const char *name, uint32_t device, uint64_t *id) {
   begin_kernel(KIND_FOR, name, device, id);
 }
 
-void kokkosp_begin_parallel_reduce(const char *name, uint32_t device, uint64_t *id) {
+void own_begin_parallel_reduce(const char *name, uint32_t device, uint64_t *id) {
   begin_kernel(KIND_REDUCE, name, device, id);
 }
 
-void kokkosp_begin_parallel_scan(const char *name, uint32_t device, uint64_t *id) {
+void own_begin_parallel_scan(const char *name, uint32_t device, uint64_t *id) {
   begin_kernel(KIND_SCAN, name, device, id);
 }
 
-void kokkosp_end_parallel_for(uint64_t id) { end_kernel(id); }
+void own_end_parallel_for(uint64_t id) { end_kernel(id); }
 
-void kokkosp_end_parallel_reduce(uint64_t id) { end_kernel(id); }
+void own_end_parallel_reduce(uint64_t id) { end_kernel(id); }
 
-void kokkosp_end_parallel_scan(uint64_t id) { end_kernel(id); }
+void own_end_parallel_scan(uint64_t id) { end_kernel(id); }
 
-void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *id) {
+void own_begin_fence(const char *name, uint32_t device, uint64_t *id) {
   struct writer *writer = current_writer();
-  if (!writer || writer->in_own_fence) return;
+  if (!writer || fencing_for_tool) return;
   uint64_t begun = begin(writer, name, name_key(KIND_FENCE, TIMING_HOST, device));
   if (id) *id = begun;
 }
 
-void kokkosp_end_fence(uint64_t id) {
+void own_end_fence(uint64_t id) {
   struct writer *writer = current_writer();
-  if (writer && !writer->in_own_fence) end(writer, id, false);
+  if (writer && !fencing_for_tool) end(writer, id, false);
 }
 
 /* Regions, sections and marks */
 
-void kokkosp_push_profile_region(const char *text) {
+void own_push_profile_region(const char *text) {
   struct writer *writer = current_writer();
   if (!writer) return;
   struct name *name = writer_name(writer, text, name_key(KIND_REGION, TIMING_HOST, 0));
@@ -174,7 +174,7 @@ void kokkosp_push_profile_region(const char *text) {
   }
 }
 
-void kokkosp_pop_profile_region(void) {
+void own_pop_profile_region(void) {
   struct writer *writer = current_writer();
   if (!writer) return;
   int64_t time_ns;
@@ -186,7 +186,7 @@ void kokkosp_pop_profile_region(void) {
   }
 }
 
-void kokkosp_create_profile_section(const char *text, uint32_t *id) {
+void own_create_profile_section(const char *text, uint32_t *id) {
   static _Atomic uint32_t created;
   if (id) *id = 0;
   struct writer *writer = current_writer();
@@ -208,15 +208,13 @@ static void record_section(enum record_type type, uint32_t id, enum moment momen
   writer_record(writer, type, &(struct payload){numbers, 2, NULL, 0}, moment, ORDINARY);
 }
 
-void kokkosp_start_profile_section(uint32_t id) { record_section(RECORD_START_SECTION, id, ENTRY); }
+void own_start_profile_section(uint32_t id) { record_section(RECORD_START_SECTION, id, ENTRY); }
 
-void kokkosp_stop_profile_section(uint32_t id) { record_section(RECORD_STOP_SECTION, id, EXIT); }
+void own_stop_profile_section(uint32_t id) { record_section(RECORD_STOP_SECTION, id, EXIT); }
 
-void kokkosp_destroy_profile_section(uint32_t id) {
-  record_section(RECORD_DESTROY_SECTION, id, EXIT);
-}
+void own_destroy_profile_section(uint32_t id) { record_section(RECORD_DESTROY_SECTION, id, EXIT); }
 
-void kokkosp_profile_event(const char *name) {
+void own_profile_event(const char *name) {
   struct text text = text_of(name);
   record(RECORD_MARK, (struct payload){NULL, 0, &text, 1}, ORDINARY);
 }
@@ -230,24 +228,24 @@ static void record_memory(enum record_type type, const struct kokkos_space *spac
   record(type, (struct payload){numbers, 2, texts, 2}, LASTING);
 }
 
-void kokkosp_allocate_data(struct kokkos_space space, const char *label, const void *address,
-                           uint64_t bytes) {
+void own_allocate_data(struct kokkos_space space, const char *label, const void *address,
+                       uint64_t bytes) {
   record_memory(RECORD_ALLOCATE, &space, label, address, bytes);
 }
 
-void kokkosp_deallocate_data(struct kokkos_space space, const char *label, const void *address,
-                             uint64_t bytes) {
+void own_deallocate_data(struct kokkos_space space, const char *label, const void *address,
+                         uint64_t bytes) {
   record_memory(RECORD_DEALLOCATE, &space, label, address, bytes);
 }
 
-void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const void *to_address,
-                             struct kokkos_space from, const char *from_label,
-                             const void *from_address, uint64_t bytes) {
+void own_begin_deep_copy(struct kokkos_space to, const char *to_label, const void *to_address,
+                         struct kokkos_space from, const char *from_label, const void *from_address,
+                         uint64_t bytes) {
   (void)to_address, (void)from_address;
   struct writer *writer = current_writer();
   if (!writer) return;
   bool on_host = strncmp(to.name, "Host", 5) == 0 && strncmp(from.name, "Host", 5) == 0;
-  enum timing timing = fencing_prepare_copy(writer, on_host);
+  enum timing timing = fencing_prepare_copy(on_host);
   writer->copy_is_fenced = timing == TIMING_FENCED;
   uint64_t numbers[] = {bytes, timing};
   struct text texts[] = {text_of_space(&from), text_of(from_label), text_of_space(&to),
@@ -258,10 +256,10 @@ void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const
   }
 }
 
-void kokkosp_end_deep_copy(void) {
+void own_end_deep_copy(void) {
   struct writer *writer = current_writer();
   if (!writer) return;
-  bool unfenced = writer->copy_is_fenced && !fencing_finish(writer);
+  bool unfenced = writer->copy_is_fenced && !fencing_finish();
   writer->copy_is_fenced = false;
   int64_t time_ns;
   if (writer->dropped_copies > 0) {
@@ -279,10 +277,10 @@ static void record_dual_view(enum record_type type, const char *label, const voi
   record(type, (struct payload){numbers, 2, &text, 1}, ORDINARY);
 }
 
-void kokkosp_dual_view_sync(const char *label, const void *address, bool to_device) {
+void own_dual_view_sync(const char *label, const void *address, bool to_device) {
   record_dual_view(RECORD_SYNC_VIEW, label, address, to_device);
 }
 
-void kokkosp_dual_view_modify(const char *label, const void *address, bool on_device) {
+void own_dual_view_modify(const char *label, const void *address, bool on_device) {
   record_dual_view(RECORD_MODIFY_VIEW, label, address, on_device);
 }

@@ -18,9 +18,23 @@ enum { KEPT_FD = 3, STACK_BYTES = 128 << 10 };
 
 struct request {
   char *const *argv;
+  char **environment;
   const char *log_path;
   int kept_fd;
 };
+
+/* What the application has the loader add, such as an MPI wrapper, is not meant for the program. */
+static char **own_environment(void) {
+  size_t count = 0, kept = 0;
+  while (environ && environ[count]) count++;
+  char **variables = calloc(count + 1, sizeof *variables);
+  for (size_t i = 0; variables && i < count; i++) {
+    if (strncmp(environ[i], "LD_PRELOAD=", 11) != 0 && strncmp(environ[i], "LD_AUDIT=", 9) != 0) {
+      variables[kept++] = environ[i];
+    }
+  }
+  return variables;
+}
 
 static void close_from(int first) {
 #ifdef SYS_close_range
@@ -56,20 +70,23 @@ static int go_between(void *argument) {
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   pid_t pid;
-  int error = posix_spawn(&pid, request->argv[0], NULL, &attributes, request->argv, environ);
-  if (error) say("cannot run %s: %s", request->argv[0], strerror(error));
+  int error =
+      posix_spawn(&pid, request->argv[0], NULL, &attributes, request->argv, request->environment);
+  if (error)
+    say("cannot run %s: %s. KYMO_HOME names the installation.", request->argv[0], strerror(error));
   return error;
 }
 
 void start_detached(char *const argv[], const char *log_path, int kept_fd) {
-  struct request request = {argv, log_path, kept_fd};
   char *stack = malloc(STACK_BYTES);
   if (!stack) return;
+  struct request request = {argv, own_environment(), log_path, kept_fd};
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pid_t pid = clone(go_between, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, &request);
   if (pid > 0) waitpid(pid, NULL, __WCLONE);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
+  free(request.environment);
   free(stack);
 }

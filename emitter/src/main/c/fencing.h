@@ -16,12 +16,19 @@ static inline bool is_synchronous(uint32_t device) {
   return backend == BACKEND_SERIAL || backend == BACKEND_OPENMP || backend == BACKEND_THREADS;
 }
 
+/* Set during a fence that Kymo or another tool has asked for. Kokkos announces such a fence like
+ * one of the application's. */
+extern _Thread_local bool fencing_for_tool __attribute__((tls_model("initial-exec")));
+
+/* Waits for every backend, if Kokkos has handed over its fence. */
+void fencing_fence(uint32_t device);
+
 void fencing_set_interface_version(uint64_t version);
 void fencing_set_fence(void (*fence)(uint32_t device));
 
 /* Each waits for earlier work if it returns TIMING_FENCED; call fencing_finish at the end then. */
-enum timing fencing_prepare_kernel(struct writer *writer, uint32_t device);
-enum timing fencing_prepare_copy(struct writer *writer, bool between_host_spaces);
+enum timing fencing_prepare_kernel(uint32_t device);
+enum timing fencing_prepare_copy(bool between_host_spaces);
 
 /* False if fencing has become unsafe meanwhile, so that only the launch was timed. */
-bool fencing_finish(struct writer *writer);
+bool fencing_finish(void);

@@ -132,7 +132,8 @@ static void name_job(struct job *job, bool launched) {
 
 static bool is_collector_option(const char *assignment) {
   const char *const *others =
-      ANY_OF("KYMO_RUN_", "KYMO_HOST=", "KYMO_SHM=", "KYMO_JAVA", "KYMO_OVERFLOW=", "KYMO_TIMING=");
+      ANY_OF("KYMO_RUN_", "KYMO_HOME=", "KYMO_HOST=", "KYMO_SHM=", "KYMO_JAVA",
+             "KYMO_OVERFLOW=", "KYMO_TIMING=");
   for (; *others; others++) {
     if (strncmp(assignment, *others, strlen(*others)) == 0) return false;
   }
@@ -158,10 +159,13 @@ void job_identify(struct job *job, char *const options[]) {
   }
   const char *run_group = options ? NULL : first_text(ANY_OF("KYMO_RUN_GROUP"));
   job->under_run = run_group != NULL;
+  job->asks_for_options =
+      options || *job->arguments || (!run_group && first_text(ANY_OF("KYMO_CONFIG")));
   bool launched = read_ranks(job);
   name_job(job, launched);
 
   uint64_t options_hash = hash_options(options);
+  if (*job->arguments && !run_group) options_hash = hash_text(options_hash, job->arguments);
   job->has_options = options_hash != 0;
   if (run_group) {
     format_into(job->group, sizeof job->group, "%s", run_group);

@@ -1,11 +1,14 @@
 #include "lifecycle.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "arguments.h"
+#include "home.h"
+#include "system.h"
 
 /* With the polling around it, this stays under the promised 10 s. */
 #define REPORT_PATIENCE_NS (9500 * NS_PER_MS)
@@ -23,12 +26,19 @@ static void after_fork(void) {
   if (phase != ENDED) phase = DETACHED;
 }
 
-static const char *library_directory(void) {
-  static char path[PATH_MAX];
-  Dl_info library;
-  if (!dladdr(&phase, &library) || !realpath(library.dli_fname, path)) return ".";
-  *strrchr(path, '/') = '\0';
-  return path;
+static const char *asked_tools;
+
+const char *lifecycle_asked_tools(void) { return asked_tools; }
+
+/* Only the collector can read arguments and config files. Waiting for it shows a mistake now, not
+ * at the job's end, and tells which other tools to load. */
+static void learn_options(const struct job *job) {
+  member_await(&ring.member, &ring.member.file->reader, REPORT_PATIENCE_NS);
+  for (char *at = member_read_environment(&ring.member); *at; at += strlen(at) + 1) {
+    const char *value = at + strcspn(at, "=") + 1;
+    if (strncmp(at, "KYMO_TOOL=", 10) == 0) asked_tools = value;
+    if (strncmp(at, "KYMO_RUN_MISTAKE", 16) == 0 && job->rank <= 0) say("%s", value);
+  }
 }
 
 static bool attach(void) {
@@ -42,9 +52,11 @@ static bool attach(void) {
   pthread_atfork(NULL, NULL, after_fork);
   clock_choose_source();
   struct anchor before = clock_anchor();
+  arguments_apply(&job);
   job_identify(&job, NULL);
-  ring.member.mailbox.library_directory = library_directory();
+  ring.member.mailbox.library_directory = home_library_directory();
   bool joined = member_join(&ring.member, &job, true);
+  if (joined && job.asks_for_options) learn_options(&job);
   writers_start(before);
   attached_before = true;
   return joined;
@@ -63,6 +75,15 @@ struct writer *lifecycle_admit_thread(void) {
   if (phase == ATTACHED && !(writer = writer_for_new_thread())) ring.member.file->dropped++;
   errno = application_errno;
   return writer;
+}
+
+void lifecycle_attach_once(void) {
+  if (!attached_pid) current_writer();
+}
+
+void lifecycle_forgo(void) {
+  enum phase expected = DETACHED;
+  atomic_compare_exchange_strong(&phase, &expected, ENDED);
 }
 
 /* The ring stays mapped, since other threads may be in the middle of a callback. */

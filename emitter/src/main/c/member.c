@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -90,7 +91,12 @@ static void introduce(struct ring_file *file, size_t bytes, const char *id, cons
   DECLARE("under_run=%d", job->under_run);
   DECLARE("start_ns=%" PRId64, now_ns);
   DECLARE("start_unix_ns=%" PRId64, wall.tv_sec * 1000 * NS_PER_MS + wall.tv_nsec);
+  DECLARE("asks_for_options=%d", job->asks_for_options);
+  DECLARE("shares_arguments=%d", job->shares_arguments);
 #undef DECLARE
+  char folder[500];
+  if (*job->arguments && getcwd(folder, sizeof folder)) at += 1 + sprintf(at, "folder=%s", folder);
+  sprintf(at, "arguments=%s", job->arguments);
 }
 
 bool member_join(struct member *member, const struct job *job, bool with_ring) {
@@ -135,6 +141,11 @@ enum collector_health member_check_collector(const struct member *member, int64_
   return waited_ns > GRACE_NS && is_silent(member->file) ? COLLECTOR_SILENT : COLLECTOR_WORKING;
 }
 
+/* Names a file that the collector leaves for this member. */
+static void member_letter(const struct member *member, const char *kind, char path[PATH_BYTES]) {
+  format_into(path, PATH_BYTES, "%s.%s", member->path, kind);
+}
+
 /* Prints what the collector has added to the report since the last call. */
 static void print_report(struct member *member) {
   char path[PATH_BYTES];
@@ -154,8 +165,13 @@ enum collector_health member_await(struct member *member, const shared_word *fla
   }
 }
 
-void member_letter(const struct member *member, const char *kind, char path[PATH_BYTES]) {
-  format_into(path, PATH_BYTES, "%s.%s", member->path, kind);
+char *member_read_environment(const struct member *member) {
+  static char assignments[1 << 17];
+  char path[PATH_BYTES];
+  member_letter(member, "environment", path);
+  assignments[read_file(path, assignments, sizeof assignments - 1) + 1] = '\0';
+  unlink(path);
+  return assignments;
 }
 
 void member_withdraw(struct member *member) {

@@ -36,8 +36,9 @@ enum collector_health member_check_collector(const struct member *member, int64_
 enum collector_health member_await(struct member *member, const shared_word *flag,
                                    int64_t limit_ns);
 
-/* Names the file that the collector leaves for this member: "report" or "environment". */
-void member_letter(const struct member *member, const char *kind, char path[PATH_BYTES]);
+/* The options as the collector has understood them: KYMO_* assignments, each ended by NUL, then an
+ * empty one. For a wrapper, or a process with arguments or a config file, once it is attached. */
+char *member_read_environment(const struct member *member);
 
 /* Tells the collector that this member has ended, and prints the report if it is handed one. */
 void member_leave(struct member *member, enum member_state state, int64_t limit_ns);

@@ -67,6 +67,14 @@ bool format_into(char *buffer, size_t size, const char *format, ...) {
   return length >= 0 && (size_t)length < size;
 }
 
+bool list_has(const char *list, const char *entry) {
+  for (size_t length; *list; list += length + (list[length] == ';')) {
+    length = strcspn(list, ";");
+    if (length == strlen(entry) && strncmp(list, entry, length) == 0) return true;
+  }
+  return false;
+}
+
 static struct flock one_byte(int byte) {
   return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
 }

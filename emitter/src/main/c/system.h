@@ -27,4 +27,7 @@ bool lock_byte(int fd, int byte);
 
 bool byte_is_locked(const char *path, int byte);
 
+/* Whether a list with ';' between its entries has this one. */
+bool list_has(const char *list, const char *entry);
+
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length);

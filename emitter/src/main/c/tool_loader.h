@@ -4,25 +4,26 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "kokkos_tools.h"
 
-#define TOOL_FIELD(name, parameters) void(*name) parameters;
-struct tool {
-  KOKKOS_CALLBACKS(TOOL_FIELD)
-};
+static inline void ignore_callback(void) {}
 
-/* Opens the library in KOKKOS_TOOLS_LIBS, or exits. */
+/* Opens the first library in KOKKOS_TOOLS_LIBS, or exits. A callback that it lacks does nothing. */
 static inline struct tool load_tool(void) {
-  const char *path = getenv("KOKKOS_TOOLS_LIBS");
+  const char *list = getenv("KOKKOS_TOOLS_LIBS");
+  char *path = list ? strndup(list, strcspn(list, ";")) : NULL;
   void *library = path ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : NULL;
   if (!library) {
     fprintf(stderr, "cannot load KOKKOS_TOOLS_LIBS: %s\n", path ? dlerror() : "it is not set");
     exit(1);
   }
-  struct tool tool;
-#define TOOL_LOOK_UP(name, parameters) *(void **)&tool.name = dlsym(library, "kokkosp_" #name);
-  KOKKOS_CALLBACKS(TOOL_LOOK_UP)
+  free(path);
+  struct tool tool = tool_in(library);
+#define OR_IGNORE(name, parameters, arguments)                                                     \
+  if (!tool.name) tool.name = (void(*) parameters)ignore_callback;
+  KOKKOS_CALLBACKS(OR_IGNORE)
   return tool;
 }
 
@@ -32,5 +33,7 @@ static inline bool start_tool(const struct tool *tool, void (*fence)(uint32_t de
   tool->init_library(0, 20240906, 0, NULL);
   tool->request_tool_settings(1, &settings);
   tool->provide_tool_programming_interface(1, (struct kokkos_actions){.fence = fence});
+  char *words = getenv("KOKKOS_TOOLS_ARGS");
+  tool->parse_args(words != NULL, &words);
   return settings.requires_global_fencing;
 }

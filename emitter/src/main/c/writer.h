@@ -22,7 +22,7 @@ struct writer {
   uint32_t region_depth;
   uint32_t dropped_copies; /* open deep copies whose begin was dropped */
   enum clock_flags news;   /* for the next CLOCK record */
-  bool in_own_fence;
+
   bool copy_is_fenced;
   atomic_bool taken;
   struct name *guesses[GUESSES]; /* by a name's number, the name that last followed it */

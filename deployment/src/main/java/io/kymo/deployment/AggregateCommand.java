@@ -15,11 +15,14 @@ import picocli.CommandLine.Option;
     name = "aggregate",
     header = "Merge all nodes' summaries into one Kafka record per job.",
     customSynopsis = "kymo aggregate --kafka HOST:PORT [options]",
-    description = {"Runs until stopped. More instances share the load.", Options.VARIABLES})
+    description = {"Runs until stopped. More instances share the load.", Options.VARIABLES},
+    footerHeading = "%nExamples:%n",
+    footer = {"  kymo aggregate --kafka localhost:9092"})
 final class AggregateCommand implements Callable<Integer> {
   private static final Duration NEWS_PERIOD = Duration.ofSeconds(10);
 
   @Mixin ClusterOptions options = new ClusterOptions();
+  @Mixin ConfigOption config = new ConfigOption();
 
   @Option(
       names = "--keep",

@@ -16,7 +16,9 @@ import picocli.CommandLine.Option;
     customSynopsis = "kymo broker [options]",
     description = {
       "Runs until stopped. It asks for no login, so every user of this machine can use it."
-    })
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {"  kymo broker --data topics"})
 final class BrokerCommand implements Callable<Integer> {
   @Option(
       names = "--port",

@@ -1,5 +1,7 @@
 package io.kymo.deployment;
 
+import io.kymo.deployment.config.Assignment;
+import io.kymo.deployment.config.Defaults;
 import io.kymo.sinks.kafka.ClientProperties;
 import io.kymo.sinks.kafka.Cluster;
 import io.kymo.sinks.kafka.KafkaFailure;
@@ -10,13 +12,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The options that say which Kafka to use, and how to log in. */
 final class ClusterOptions {
-  static final String PROPERTY = "--kafka-property";
+  private static final String PROPERTY = Assignment.KAFKA_PROPERTY;
 
   @Option(
       names = "--kafka",
@@ -58,6 +62,7 @@ final class ClusterOptions {
     }
     try {
       if (cluster == null) {
+        KafkaJars.require();
         ClientProperties all =
             (config == null ? ClientProperties.NONE : ClientProperties.read(config))
                 .overriddenBy(stated());
@@ -71,12 +76,22 @@ final class ClusterOptions {
     }
   }
 
-  private Map<String, String> stated() {
-    boolean typed =
-        command != null && command.commandLine().getParseResult().hasMatchedOption(PROPERTY);
+  /** The properties of the config file, the variable and the flags, each over those before it. */
+  Map<String, String> stated() {
     Map<String, String> stated = new HashMap<>();
-    for (String line :
-        properties.stream().flatMap(String::lines).filter(line -> !line.isBlank()).toList()) {
+    CommandLine line = Objects.requireNonNull(command).commandLine();
+    OptionSpec option = line.getCommandSpec().findOption(PROPERTY);
+    Defaults defaults = Defaults.of(line.getCommandSpec());
+    defaults.inFile(option).ifPresent(set -> add(set.value(), false, stated));
+    defaults.inVariable(option).ifPresent(set -> add(set.value(), false, stated));
+    if (line.getParseResult().hasMatchedOption(option)) {
+      properties.forEach(typed -> add(typed, true, stated));
+    }
+    return stated;
+  }
+
+  private static void add(String lines, boolean typed, Map<String, String> stated) {
+    for (String line : lines.lines().filter(each -> !each.isBlank()).toList()) {
       String[] parts = line.split("=", 2);
       String key = parts[0].strip();
       if (parts.length < 2 || !key.matches("[\\w.-]+")) {
@@ -88,7 +103,6 @@ final class ClusterOptions {
       }
       stated.put(key, parts[1]);
     }
-    return stated;
   }
 
   /** The options that take another command to the same topics. */

@@ -14,13 +14,17 @@ import picocli.CommandLine.Mixin;
       "Serves every job that sets no options of its own, and puts the job's name in the names of"
           + " its files.",
       Options.VARIABLES
-    })
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {"  kymo collect --summary ~/profiles/s.json", "  kymo collect --config site.toml"})
 final class CollectCommand implements Callable<Integer> {
   @Mixin Options options = new Options();
 
   @Override
   public Integer call() throws IOException {
     options.checkForCollector();
+    options.plugins.load();
+    System.err.print(Messages.lines(options.misspeltVariables()));
     Collector collector = Collector.standing(Collector.sharedMemory());
     System.err.println("kymo: collecting; stop with Ctrl-C");
     JobServer.standing(options).serveAll(collector);

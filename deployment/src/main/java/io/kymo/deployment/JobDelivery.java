@@ -75,7 +75,10 @@ final class JobDelivery {
                       .formatted(percent, kafka.spool.flushCommand(kafka.cluster)))));
     } else if (waited.compareTo(nextNews) >= 0 && job.printsReport()) {
       nextNews = nextNews.plus(NEWS_PERIOD);
-      job.tell("kymo: waiting for Kafka, which has " + percent + "%\n");
+      job.tell(
+          "kymo: waiting for Kafka, which has "
+              + percent
+              + "%. What it lacks stays in the spool, for kymo flush.\n");
     }
   }
 

@@ -73,7 +73,7 @@ final class JobFiles {
   /** Only one node prints, so without this the other nodes' figures would be lost. */
   private static Path defaultSummary(Job job) {
     Path folder = Path.of("kymo-" + safe(job.name())).toAbsolutePath();
-    for (Path place : List.of(folder, SavedReports.folder().resolve(folder.getFileName()))) {
+    for (Path place : List.of(folder, Folders.state().resolve(folder.getFileName()))) {
       if (place.toFile().mkdirs() || Files.isDirectory(place)) {
         return place.resolve("summary.json");
       }

@@ -1,47 +1,73 @@
 package io.kymo.deployment;
 
+import io.kymo.deployment.config.ConfigException;
 import io.kymo.emitter.Collector;
 import io.kymo.emitter.Job;
-import io.kymo.emitter.Overflow;
-import io.kymo.emitter.TimingPolicy;
 import io.kymo.events.Batch;
 import io.kymo.processors.Pipeline;
 import io.kymo.sinks.console.ConsoleSink;
-import io.kymo.sinks.kafka.KafkaSink;
 import io.kymo.sinks.kafka.Outbox;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ParameterException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Runs a pipeline for each job of a collector, and gets its report to somebody. */
 final class JobServer {
+  private static final int NEWS_PERIOD_SECONDS = 5;
+
   private final Options options;
   private final boolean standing;
-  private final @Nullable String configurationError;
 
-  private JobServer(Options options, boolean standing, @Nullable String configurationError) {
+  /** Stops a {@code kymo run} before its command; empty if nothing does. */
+  private final String refusal;
+
+  /** Told to a job that runs already. */
+  private final List<String> mistakes;
+
+  private JobServer(Options options, boolean standing, String refusal, List<String> mistakes) {
     this.options = options;
     this.standing = standing;
-    this.configurationError = configurationError;
+    this.refusal = refusal;
+    this.mistakes = mistakes;
   }
 
-  static JobServer selfStarted(Options options) {
-    return new JobServer(options, false, null);
+  /** With the flags of {@code kymo run}, if it has any, and the variables. */
+  static JobServer selfStarted(List<String> arguments) {
+    Options options;
+    try {
+      options = Options.parse(arguments, System.getenv());
+      options.checkForCollector();
+    } catch (ParameterException e) {
+      return misconfigured(OptionParser.explain(e));
+    } catch (UsageException | ConfigException e) {
+      return misconfigured(String.valueOf(e.getMessage()));
+    }
+    List<String> mistakes = new ArrayList<>(options.misspeltVariables());
+    Optional<ConfigException> refusal =
+        options.plugins.loadOrDoWithout(mistakes).or(options.plugins::missingTool);
+    return new JobServer(options, false, refusal.map(Messages::block).orElse(""), mistakes);
+  }
+
+  private static JobServer misconfigured(String error) {
+    return new JobServer(
+        new Options(),
+        false,
+        Messages.lines(List.of(error)),
+        List.of("The KYMO_* options were ignored: " + error));
   }
 
   static JobServer standing(Options options) {
-    return new JobServer(options, true, null);
-  }
-
-  /** Stops a {@code kymo run} before its command; a job that already runs gets the defaults. */
-  static JobServer misconfigured(String error) {
-    return new JobServer(new Options(), false, error);
+    return new JobServer(options, true, "", List.of());
   }
 
   /** Returns when the collector ends. SIGTERM, SIGINT and SIGHUP make it drain and report first. */
@@ -52,55 +78,66 @@ final class JobServer {
 
   private Mono<Void> serve(Job job) {
     if (job.isAbandoned()) {
-      return selfStarted(new Options()).run(job); // our options are another job's
-    } else if (configurationError != null && job.isWrapped()) {
-      return attempt(job, () -> job.refuse(Messages.lines(List.of(configurationError))));
+      // Our options are another job's.
+      return new JobServer(new Options(), false, "", List.of()).run(job);
+    } else if (!refusal.isEmpty() && job.isWrapped()) {
+      return attempt(job, () -> job.refuse(refusal));
     }
     return run(job);
   }
 
   private Mono<Void> run(Job job) {
-    Job.Terms terms =
-        new Job.Terms(
-            Objects.requireNonNullElse(options.overflow, Overflow.BLOCK),
-            Objects.requireNonNullElse(options.timing, TimingPolicy.AUTO),
-            options.environment,
-            configurationError == null
-                ? List.of()
-                : List.of("The KYMO_* options were ignored: " + configurationError));
+    JobOptions chosen = new JobOptions(options, standing, mistakes);
     AtomicReference<@Nullable Outbox> outbox = new AtomicReference<>();
     // Files are opened once there is a process: it shows whether the job spans nodes, and a run
     // without one leaves earlier files alone.
-    return job.batches(terms)
+    return job.batches(chosen::termsFor)
         .switchOnFirst(
             (first, batches) ->
                 first.isOnComplete()
                     ? Mono.just(job.printsReport() ? Messages.NOBODY_ATTACHED : "")
-                    : report(job, batches, outbox))
+                    : report(job, chosen.get(), batches, outbox))
         .single()
         .onErrorResume(e -> Mono.just(Messages.lines(List.of("the collector failed: " + e))))
         .flatMap(
             text ->
                 attempt(
-                    job, () -> new JobDelivery(job, options.kafka).deliver(text, outbox.get())));
+                    job,
+                    () -> new JobDelivery(job, chosen.get().kafka).deliver(text, outbox.get())));
   }
 
   private Mono<String> report(
-      Job job, Flux<Batch> batches, AtomicReference<@Nullable Outbox> opened) {
+      Job job, Options options, Flux<Batch> batches, AtomicReference<@Nullable Outbox> opened) {
     JobFiles files = new JobFiles(options.outputs(), job, standing);
     StringBuilder report = new StringBuilder();
-    ConsoleSink console = new ConsoleSink(report::append, jobs -> mergeCommand(jobs, files));
+    ConsoleSink console =
+        new ConsoleSink(report::append, jobs -> mergeCommand(jobs, options, files));
     Pipeline pipeline = Wiring.processors(options);
     if (options.kafka.cluster.isSet()) {
       // First, so that a job whose files are complete is in the spool too.
       Outbox outbox = options.kafka.openOutbox();
       opened.set(outbox);
-      pipeline = pipeline.to(KafkaSink.NAME, outbox::take);
+      pipeline = Wiring.withOutbox(pipeline, outbox::take);
     }
-    return Wiring.withSinks(pipeline, files.sinks(), console)
+    return Wiring.withSinks(pipeline, files.sinks(), console, options)
+        .whileCatchingUp(news(job))
         .run(batches)
         .doOnTerminate(files::release)
-        .map(failures -> chooseText(job, report.toString(), files) + Messages.lines(failures));
+        .map(
+            failures ->
+                chooseText(job, report + Printouts.take(), files) + Messages.lines(failures));
+  }
+
+  /** A {@code kymo run} waits for a processor that is behind, as long as it hears why. */
+  private static Predicate<String> news(Job job) {
+    AtomicInteger seconds = new AtomicInteger();
+    return name -> {
+      if (job.isWrapped() && seconds.incrementAndGet() % NEWS_PERIOD_SECONDS == 2) {
+        String text = Messages.lines(List.of("waiting for " + name + " to catch up"));
+        attempt(job, () -> job.tell(job.printsReport() ? text : "")).subscribe();
+      }
+      return !job.isStopped();
+    };
   }
 
   private String chooseText(Job job, String report, JobFiles files) {
@@ -121,7 +158,7 @@ final class JobServer {
             + "\n";
   }
 
-  private String mergeCommand(List<String> jobs, JobFiles files) {
+  private static String mergeCommand(List<String> jobs, Options options, JobFiles files) {
     return options.kafka.cluster.isSet()
             && !files.mergeCommand(jobs).isEmpty()
             && JobFiles.areNamedAlikeOnAllNodes(jobs)

@@ -18,10 +18,12 @@ import reactor.core.publisher.Mono;
 final class KafkaReport {
   private final KafkaOptions options;
   private final Cluster cluster;
+  private final @Nullable Duration since;
   final KafkaSource source;
 
   KafkaReport(KafkaOptions options, @Nullable Duration since) {
     this.options = options;
+    this.since = since;
     cluster = options.cluster.cluster();
     source = new KafkaSource(cluster, since == null ? null : Instant.now().minus(since));
   }
@@ -33,7 +35,10 @@ final class KafkaReport {
     }
     String place = cluster.name(Topic.SUMMARIES) + " at " + cluster.servers();
     return jobs.isEmpty()
-        ? "No job is in " + place + ".\n"
+        ? "No job is in "
+            + place
+            + (since == null ? "" : " for that time")
+            + ". Check --kafka-prefix. A job that sent only events is not listed.\n"
         : JobList.render("Jobs in " + place, jobs)
             + "For one of them: kymo report "
             + options.cluster.asArguments(true)

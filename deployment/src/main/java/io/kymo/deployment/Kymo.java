@@ -1,15 +1,16 @@
 package io.kymo.deployment;
 
+import io.kymo.deployment.config.ConfigException;
 import io.kymo.emitter.Collector;
 import io.kymo.events.codec.FormatException;
 import io.kymo.sinks.kafka.KafkaFailure;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import reactor.core.Exceptions;
 
@@ -26,7 +27,10 @@ import reactor.core.Exceptions;
       ReportCommand.class,
       FlushCommand.class,
       AggregateCommand.class,
-      BrokerCommand.class
+      BrokerCommand.class,
+      DoctorCommand.class,
+      CompletionCommand.class,
+      ScriptCommands.ToolHelp.class
     },
     footerHeading = "%nExamples:%n",
     footer = {
@@ -35,6 +39,8 @@ import reactor.core.Exceptions;
       "  kymo run --summary s.json -- mpirun -n 4 ./app",
       "  KOKKOS_TOOLS_LIBS=$(kymo connector) ./app",
       "  kymo report s.*.json",
+      "  kymo run --processor SlowKernels.java -- ./app",
+      "  kymo doctor ./app",
       "  kymo run --kafka localhost:9092 -- ./app"
     })
 public final class Kymo {
@@ -58,17 +64,30 @@ public final class Kymo {
       serve(Path.of(arguments[1]), Arrays.copyOfRange(arguments, 2, arguments.length));
       Interruption.exit(0);
     }
-    CommandLine commands = Options.configure(new CommandLine(new Kymo()));
+    try {
+      Interruption.exit(execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
+    } catch (ConfigException e) {
+      System.err.print(Messages.block(e));
+      Interruption.exit(EXIT_USAGE);
+    }
+  }
+
+  private static int execute(String[] arguments) {
+
+    CommandLine commands = OptionParser.of(new Kymo(), List.of(arguments), System.getenv());
     commands.getCommandSpec().version("Kymo " + Kymo.class.getPackage().getImplementationVersion());
     commands.setParameterExceptionHandler(
         (e, given) -> {
-          System.err.println("kymo: " + Options.explain(e));
+          System.err.println("kymo: " + OptionParser.explain(e));
           return EXIT_USAGE;
         });
     commands.setExecutionExceptionHandler(
         (e, command, parsed) -> {
           Throwable cause = Exceptions.unwrap(e);
-          if (!(cause instanceof FormatException
+          if (cause instanceof ConfigException mistake) {
+            System.err.print(Messages.block(mistake));
+            return EXIT_USAGE;
+          } else if (!(cause instanceof FormatException
               || cause instanceof UsageException
               || cause instanceof KafkaFailure
               || cause instanceof IOException)) {
@@ -77,21 +96,13 @@ public final class Kymo {
           System.err.println("kymo: " + Messages.oneLine(String.valueOf(cause.getMessage())));
           return cause instanceof UsageException ? EXIT_USAGE : EXIT_FAILED;
         });
-    Interruption.exit(
-        commands.execute(arguments.length == 0 ? new String[] {"--help"} : arguments));
+    return commands.execute(arguments);
   }
 
   /** The collector that a connector or {@code kymo run} starts for its own job. */
   private static void serve(Path mailbox, String[] arguments) throws IOException {
     Collector collector = Collector.startedFor(mailbox);
-    JobServer server;
-    try {
-      server = JobServer.selfStarted(Options.parse(arguments));
-    } catch (ParameterException e) {
-      server = JobServer.misconfigured(Options.explain(e));
-    } catch (UsageException e) {
-      server = JobServer.misconfigured(String.valueOf(e.getMessage()));
-    }
+    JobServer server = JobServer.selfStarted(List.of(arguments));
     server.serveAll(collector);
   }
 }

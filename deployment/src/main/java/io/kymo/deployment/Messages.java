@@ -1,5 +1,6 @@
 package io.kymo.deployment;
 
+import io.kymo.deployment.config.ConfigException;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -23,6 +24,14 @@ final class Messages {
     return messages.stream()
         .map(message -> "kymo: " + oneLine(message) + "\n")
         .collect(Collectors.joining());
+  }
+
+  /** A compiler's message keeps its lines. */
+  static String block(ConfigException mistake) {
+    return String.valueOf(mistake.getMessage())
+        .lines()
+        .map(Messages::oneLine)
+        .collect(Collectors.joining("\n", "kymo: ", "\n"));
   }
 
   /** Quoted for a shell, but for each {@code *}. */

@@ -1,32 +1,30 @@
 package io.kymo.deployment;
 
+import io.kymo.deployment.config.Assignment;
+import io.kymo.deployment.config.Defaults;
 import io.kymo.emitter.Overflow;
 import io.kymo.emitter.TimingPolicy;
 import io.kymo.events.Kind;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.UnmatchedArgumentException;
+import picocli.CommandLine.Spec;
 
 /** The options that every command shares. Each has a variable, which its flag overrides. */
 final class Options {
   static final String VARIABLES =
-      "%nEach option has a variable: --filter-name is KYMO_FILTER_NAME.%n";
+      "%nEach option has a variable: --filter-name is KYMO_FILTER_NAME. A flag wins over a variable, and that over the config file.%n";
 
   @Option(
       names = "--summary",
@@ -86,102 +84,79 @@ final class Options {
       description = "Keep only work whose region path (outer/inner) has a match.")
   @Nullable Pattern filterRegion;
 
+  @Mixin PluginOptions plugins = new PluginOptions();
+
   @Mixin KafkaOptions kafka = new KafkaOptions();
 
-  /** The options that were set, as variables; filled in by {@link #parse}. */
-  final Map<String, String> environment = new LinkedHashMap<>();
+  @Mixin ConfigOption config = new ConfigOption();
 
-  static CommandLine configure(CommandLine command) {
-    return command
-        .setExpandAtFiles(false)
-        .setCaseInsensitiveEnumValuesAllowed(true)
-        .setUsageHelpLongOptionsMaxWidth(28)
-        .registerConverter(Pattern.class, Options::pattern)
-        .registerConverter(Duration.class, Options::duration)
-        .setDefaultValueProvider(
-            argument -> argument instanceof OptionSpec option ? valueOfVariable(option) : null);
-  }
+  @Spec private @Nullable CommandSpec spec;
 
-  private static Duration duration(String text) {
-    if (!text.matches("\\d{1,6}[smhd]")) {
-      throw new CommandLine.TypeConversionException(
-          "'" + text + "' is not a time such as 90s, 30m, 12h or 3d");
-    }
-    return Duration.parse((text.endsWith("d") ? "P" : "PT") + text);
-  }
-
-  private static Pattern pattern(String text) {
-    try {
-      return Pattern.compile(text);
-    } catch (PatternSyntaxException e) {
-      throw new CommandLine.TypeConversionException(
-          "'" + text + "' is not a regular expression: " + e.getDescription());
-    }
-  }
-
-  /**
-   * The options of a collector that a job started: those of {@code kymo run}, and the variables.
-   */
-  static Options parse(String[] arguments) {
+  /** The options of a collector that a job started: flags, over variables, over a config file. */
+  static Options parse(List<String> arguments, Map<String, String> variables) {
     Options options = new Options();
-    CommandLine command = configure(new CommandLine(options)).setCommandName("kymo run");
-    command.parseArgs(arguments);
-    options.checkForCollector();
-    for (OptionSpec option : command.getCommandSpec().options()) {
-      Object value = option.getValue();
-      // Paths become absolute, since the ranks may run in another folder.
-      String text =
-          value instanceof Path path
-              ? path.toAbsolutePath().toString()
-              : String.join(
-                  option.splitRegex().isEmpty() ? "\n" : ",", option.originalStringValues());
-      if (!text.isEmpty()) {
-        options.environment.put(variable(option), text);
-      }
-    }
-    // A `kymo run` inside this one, with options of its own, must not write the same files.
-    options.environment.put("KYMO_RUN_OPTIONS", String.join(" ", options.environment.keySet()));
+    OptionParser.of(options, arguments, variables)
+        .setCommandName("kymo run")
+        .parseArgs(arguments.toArray(String[]::new));
     return options;
   }
 
-  private static String variable(OptionSpec option) {
-    return "KYMO_" + option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT);
+  private CommandLine command() {
+    return Objects.requireNonNull(spec).commandLine();
   }
 
-  private static @Nullable String valueOfVariable(OptionSpec option) {
-    String value =
-        option.usageHelp() || option.versionHelp() ? null : System.getenv(variable(option));
-    return value == null || value.isEmpty() ? null : value;
+  private Defaults defaults() {
+    return Defaults.of(command().getCommandSpec());
   }
 
-  /** A parse error in one line, with the variable or the spelling that may be meant. */
-  static String explain(ParameterException error) {
-    String text = Messages.oneLine(String.valueOf(error.getMessage()));
-    if (error instanceof UnmatchedArgumentException unknown
-        && unknown.isUnknownOption()
-        && !unknown.getSuggestions().isEmpty()) {
-      text += ". Did you mean " + unknown.getSuggestions().get(0) + "?";
-    } else if (error.getArgSpec() instanceof OptionSpec option
-        && Objects.equals(error.getValue(), valueOfVariable(option))
-        && error.getValue() != null) {
-      text += " (from " + variable(option) + ")";
+  boolean isTyped(String option) {
+    return command().getParseResult().hasMatchedOption(option);
+  }
+
+  /** Those that are set, as variables: that is how they reach other nodes. */
+  Map<String, String> variables() {
+    Map<String, String> variables = new LinkedHashMap<>();
+    for (OptionSpec option : spec == null ? List.<OptionSpec>of() : spec.options()) {
+      // Properties add up. Those in a file may be secret, and other nodes read the file anyway.
+      boolean addsUp = option.longestName().equals(Assignment.KAFKA_PROPERTY);
+      boolean typed = isTyped(option.longestName());
+      List<String> values = new ArrayList<>();
+      if (addsUp || !typed) {
+        (addsUp ? defaults().inVariable(option) : defaults().find(option))
+            .ifPresent(set -> values.add(set.value()));
+      }
+      if (typed) {
+        values.addAll(option.originalStringValues());
+      }
+      String text = String.join(Assignment.separator(option), values);
+      if (!text.isEmpty()) {
+        Assignment set = new Assignment(option, text, option.longestName());
+        variables.put(Assignment.variable(option), set.resolvedIn(Path.of("")).value());
+      }
     }
-    return text
-        + (text.endsWith("?") ? " See " : ". See ")
-        + error.getCommandLine().getCommandSpec().qualifiedName()
-        + " --help.";
+    return variables;
+  }
+
+  List<String> misspeltVariables() {
+    return defaults().misspeltVariables();
   }
 
   /** A variable that is still set from a run would make a report replace that run's file. */
-  void protectFilesNamedByVariables(CommandSpec command) {
-    for (OptionSpec option : command.options()) {
+  void protectFilesNamedByVariables() {
+    for (OptionSpec option : command().getCommandSpec().options()) {
       if (option.getValue() instanceof Path path
           && outputs().paths().contains(path)
           && Files.isRegularFile(path)
-          && !command.commandLine().getParseResult().hasMatchedOption(option)) {
-        throw new UsageException(
-            "%s would replace %s. Unset it, or say so with %s."
-                .formatted(variable(option), path, option.longestName()));
+          && !isTyped(option.longestName())) {
+        boolean inVariable = defaults().inVariable(option).isPresent();
+        if (inVariable || !isTyped(Assignment.CONFIG)) {
+          throw new UsageException(
+              "%s would replace %s. Unset it, or say so with %s."
+                  .formatted(
+                      inVariable ? Assignment.variable(option) : "KYMO_CONFIG",
+                      path,
+                      option.longestName()));
+        }
       }
     }
   }
@@ -193,6 +168,13 @@ final class Options {
     }
     outputs().check(List.of());
     kafka.check();
+    variables(); // refuses what could not be passed on
+  }
+
+  /** For options that hold one value of a program's arguments. */
+  void checkAlone() {
+    kafka.cluster.stated();
+    checkForCollector();
   }
 
   Outputs outputs() {
@@ -207,6 +189,6 @@ final class Options {
   }
 
   boolean needsEvents() {
-    return filters() || record != null || events != null;
+    return filters() || record != null || events != null || !plugins.load().isEmpty();
   }
 }

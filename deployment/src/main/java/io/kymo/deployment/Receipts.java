@@ -55,6 +55,9 @@ final class Receipts {
     lines.addAll(troubles);
     if (lines.isEmpty()) {
       lines.add("nothing for " + cluster.cluster().servers() + " is left in " + spool.folder());
+      spool
+          .brokersWithSpools()
+          .forEach(other -> lines.add("there are spools for --kafka " + other));
     }
     System.err.print(Messages.lines(lines));
     return troubles.isEmpty() ? 0 : Kymo.EXIT_FAILED;

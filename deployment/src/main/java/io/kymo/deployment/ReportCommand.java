@@ -10,7 +10,6 @@ import io.kymo.events.codec.FormatException;
 import io.kymo.processors.Pipeline;
 import io.kymo.sinks.console.ConsoleSink;
 import io.kymo.sinks.files.FileSource;
-import io.kymo.sinks.kafka.KafkaSink;
 import io.kymo.sinks.kafka.Outbox;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -19,17 +18,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -49,6 +46,7 @@ import reactor.core.publisher.Mono;
     footer = {
       "  kymo report run.kymo --filter-region solve",
       "  kymo report results/ --summary job.json",
+      "  kymo report run.kymo --processor SlowKernels.java",
       "  kymo report --kafka localhost:9092 --job 4711 --follow"
     })
 final class ReportCommand implements Callable<Integer> {
@@ -73,10 +71,9 @@ final class ReportCommand implements Callable<Integer> {
       description = "From Kafka: read only what was sent in the last 90m, 12h or the like.")
   @Nullable Duration since;
 
-  @Spec @Nullable CommandSpec command;
-
   @Override
   public Integer call() throws IOException {
+    System.err.print(Messages.lines(options.misspeltVariables()));
     if (!sources.isEmpty()) {
       return reportFiles();
     } else if (!options.kafka.cluster.isSet()) {
@@ -87,7 +84,11 @@ final class ReportCommand implements Callable<Integer> {
       checkOutputs(List.of());
       Flux<Batch> batches = kafka.batches(new JobNames(jobs), options.needsEvents(), follow);
       return report(batches, kafka.source::progress, null);
-    } else if (follow || options.needsEvents() || isTyped("--summary") || isTyped("--csv")) {
+    } else if (follow
+        || Stream.of("--record", "--events", "--processor").anyMatch(options::isTyped)
+        || options.filters()
+        || options.isTyped("--summary")
+        || options.isTyped("--csv")) {
       throw new UsageException(
           "name the job with --job; kymo report --kafka HOST:PORT alone lists them");
     }
@@ -95,7 +96,7 @@ final class ReportCommand implements Callable<Integer> {
   }
 
   private int reportFiles() throws IOException {
-    if (isTyped("--follow") || isTyped("--since")) {
+    if (options.isTyped("--follow") || options.isTyped("--since")) {
       throw new UsageException("--follow and --since are for a job in Kafka, not for files");
     }
     FileSource source = new FileSource(sources);
@@ -107,7 +108,7 @@ final class ReportCommand implements Callable<Integer> {
             .filter(batch -> wanted.test(batch.process().job()))
             .switchIfEmpty(Mono.error(() -> new FormatException(nothingIn(source))));
     // A variable that is still set from a run must not send files anywhere.
-    if (!isTyped("--kafka")) {
+    if (!options.isTyped("--kafka")) {
       return report(batches, source::progress, null);
     }
     options.kafka.check();
@@ -123,13 +124,10 @@ final class ReportCommand implements Callable<Integer> {
         status, Receipts.drainAndTell(outbox, options.kafka.cluster, options.kafka.spool));
   }
 
-  private boolean isTyped(String option) {
-    return Objects.requireNonNull(command).commandLine().getParseResult().hasMatchedOption(option);
-  }
-
   private void checkOutputs(List<Path> inputs) {
+    options.plugins.load();
     options.outputs().check(inputs);
-    options.protectFilesNamedByVariables(Objects.requireNonNull(command));
+    options.protectFilesNamedByVariables();
   }
 
   private int report(Flux<Batch> batches, DoubleSupplier progress, @Nullable Outbox outbox)
@@ -138,10 +136,11 @@ final class ReportCommand implements Callable<Integer> {
     StringBuilder report = new StringBuilder();
     Pipeline pipeline = Wiring.processors(options);
     if (outbox != null) {
-      pipeline = pipeline.to(KafkaSink.NAME, outbox::takePaced);
+      pipeline = Wiring.withOutbox(pipeline, outbox::takePaced);
     }
     boolean live = follow && sources.isEmpty();
-    pipeline = Wiring.withSinks(pipeline, outputs.sinks(live), new ConsoleSink(report::append));
+    pipeline =
+        Wiring.withSinks(pipeline, outputs.sinks(live), new ConsoleSink(report::append), options);
     AtomicLong callbacks = new AtomicLong();
     List<String> failures;
     try (Progress unused =
@@ -184,7 +183,7 @@ final class ReportCommand implements Callable<Integer> {
         callbacks.addAndGet(window.counts().received());
         if (options.needsEvents()) {
           throw new UsageException(
-              "a summary holds totals only; --record, --events and the filters, or their KYMO_* variables, need a recording or an events file");
+              "a summary holds totals only; --record, --events, --processor, --sink and the filters, or their KYMO_* variables, need a recording or an events file");
         }
       }
     }

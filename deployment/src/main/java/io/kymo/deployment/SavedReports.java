@@ -17,12 +17,6 @@ final class SavedReports {
 
   private static final int KEPT = 200;
 
-  static Path folder() {
-    String state = System.getenv().getOrDefault("XDG_STATE_HOME", "");
-    String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-    return (state.startsWith("/") ? Path.of(state) : Path.of(home, ".local/state")).resolve("kymo");
-  }
-
   /** Where a job with no file of its own is checkpointed; null if the folder cannot be made. */
   static @Nullable Path checkpointOf(Job job) {
     try {
@@ -34,7 +28,7 @@ final class SavedReports {
 
   private static Path makeFolder() throws IOException {
     return Files.createDirectories(
-        folder(),
+        Folders.state(),
         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 

@@ -1,10 +1,14 @@
 package io.kymo.deployment;
 
 import io.kymo.sinks.kafka.SendOptions;
+import java.io.File;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -22,7 +26,17 @@ final class SpoolOptions {
   @Nullable Path folder;
 
   Path folder() {
-    return folder != null ? folder : SavedReports.folder().resolve("spool");
+    return folder != null ? folder : Folders.state().resolve("spool");
+  }
+
+  /** As their runs named them. */
+  List<String> brokersWithSpools() {
+    File[] folders = folder().toFile().listFiles(file -> file.getName().contains(":"));
+    return Stream.of(folders == null ? new File[0] : folders)
+        .filter(brokers -> Objects.requireNonNullElse(brokers.list(), new String[0]).length > 0)
+        .map(File::getName)
+        .sorted()
+        .toList();
   }
 
   /** The command that sends what is left there. */

@@ -108,6 +108,36 @@ class KafkaIT extends KafkaTestBase {
   }
 
   @Test
+  void aProcessorsResultsAreInBothTopicsAndItRunsOnOne() {
+    String slow = " --processor '" + ProcessorsIT.SLOW + "(over=20ms)'";
+    box.profile(kafka + slow, ProcessorsIT.THREE_SLOW);
+    assertBothTopicsEqualTheLocalReport();
+
+    assertThat(box.shell("kymo report --job " + job() + kafka + slow).succeeded().out())
+        .contains("SlowKernels: 3 results");
+  }
+
+  @Test
+  void aProgramsOwnStringReachesKafkaFromACollectorThatHadNone() {
+    String string = "timer,kafka(broker=%s,prefix=%s)".formatted(broker.address(), prefix);
+    box.shell(
+            "kymo run --summary s.json -- env KOKKOS_TOOLS_ARGS='" + string + "' " + box.app(WORK))
+        .succeeded();
+
+    assertBothTopicsEqualTheLocalReport();
+    assertThat(box.shell("kymo doctor" + kafka).out()).contains("has " + prefix + ".summaries");
+  }
+
+  @Test
+  void aTypedPropertyAddsToThoseOfTheVariable() {
+    String command = "kymo run --kafka-property linger.ms=5" + kafka + "-- ";
+    assertThat(box.shell("KYMO_KAFKA_PROPERTY=acks=some " + command + "true").err())
+        .contains("acks");
+    assertThat(box.shell("KYMO_KAFKA_PROPERTY=acks=all " + command + "env").out())
+        .contains("KYMO_KAFKA_PROPERTY=acks=all\nlinger.ms=5\n");
+  }
+
+  @Test
   void aProcessIsSeenToEndWhileItsJobGoesOn() {
     String script = box.app(WORK) + "; " + box.app("await seen");
     Sandbox.Running run = box.start("kymo run" + kafka + "-- bash -c '" + script + "'");

@@ -104,7 +104,7 @@ class RunIT {
             "KOKKOS_PROFILE_LIBRARY=other.so kymo run printenv KOKKOS_TOOLS_LIBS KOKKOS_PROFILE_LIBRARY");
 
     assertThat(run.out().lines()).containsExactly(Sandbox.CONNECTOR, Sandbox.CONNECTOR);
-    assertThat(run.err()).contains("replacing KOKKOS_PROFILE_LIBRARY=other.so");
+    assertThat(run.err()).contains("cannot load the tool other.so");
   }
 
   @ParameterizedTest

@@ -91,6 +91,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("KYMO_SHM", sharedMemory.toString());
     environment.put("XDG_STATE_HOME", folder.resolve("state").toString());
+    environment.put("XDG_DATA_HOME", folder.resolve("data").toString());
     environment.put("CONNECTOR", CONNECTOR);
     environment.put("DRIVER", DRIVER);
     try {
@@ -188,8 +189,12 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
   record Running(Process process, Future<String> out, Future<String> err) {
     /** Also waits for both pipes to close, so it fails if a collector has inherited one. */
     Outcome finish() {
+      return finish(PATIENCE);
+    }
+
+    Outcome finish(Duration patience) {
       try {
-        assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).as("ended").isTrue();
+        assertThat(process.waitFor(patience.toSeconds(), TimeUnit.SECONDS)).as("ended").isTrue();
         return new Outcome(
             process.exitValue(), out.get(10, TimeUnit.SECONDS), err.get(10, TimeUnit.SECONDS));
       } catch (Exception e) {

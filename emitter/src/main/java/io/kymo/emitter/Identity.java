@@ -23,6 +23,8 @@ record Identity(
     @Nullable Integer ranksHere,
     @Nullable Integer nodes,
     boolean underRun,
+    boolean asksForOptions,
+    ToolArguments arguments,
     long startNs,
     long startUnixNs) {
 
@@ -40,6 +42,11 @@ record Identity(
         ifKnown(fields, "ranks_here"),
         ifKnown(fields, "nodes"),
         number(fields, "under_run") != 0,
+        "1".equals(fields.get("asks_for_options")),
+        new ToolArguments(
+            fields.getOrDefault("arguments", ""),
+            fields.getOrDefault("folder", ""),
+            "1".equals(fields.get("shares_arguments"))),
         number(fields, "start_ns"),
         number(fields, "start_unix_ns"));
   }

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
@@ -24,7 +25,7 @@ public final class Job {
   /**
    * How the collector serves a job.
    *
-   * @param environment variables that {@code kymo run} gives its command
+   * @param environment the options as variables, for a {@code kymo run} to give its command
    * @param notices stated at the start of each process's events
    */
   public record Terms(
@@ -95,6 +96,11 @@ public final class Job {
    * only on demand, so a slow subscriber makes the application wait or drop.
    */
   public Flux<Batch> batches(Terms terms) {
+    return batches(arguments -> terms);
+  }
+
+  /** Likewise, with terms for each process by its arguments. Null stands for a {@code kymo run}. */
+  public Flux<Batch> batches(Function<@Nullable ToolArguments, Terms> terms) {
     return Flux.defer(
         () -> {
           JobReader reader = newReader(terms);
@@ -107,7 +113,7 @@ public final class Job {
     return closing ? null : reader.next();
   }
 
-  private JobReader newReader(Terms terms) {
+  private JobReader newReader(Function<@Nullable ToolArguments, Terms> terms) {
     if (subscribed.getAndSet(true)) {
       throw new IllegalStateException("a job's batches can be read only once");
     }

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a job's rings in turn, on one thread, and sleeps when they are empty. */
@@ -23,7 +24,7 @@ final class JobReader {
   private static final long STOP_PATIENCE_NS = 2_000_000_000;
 
   private final Job job;
-  private final Job.Terms terms;
+  private final Function<@Nullable ToolArguments, Job.Terms> terms;
   private final Timeline timeline;
   private final Roster roster;
   private final Queue<RingReader> due = new ArrayDeque<>();
@@ -32,7 +33,11 @@ final class JobReader {
   private long lastEventNs;
   private boolean over;
 
-  JobReader(Job job, Job.Terms terms, Timeline timeline, Roster roster) {
+  JobReader(
+      Job job,
+      Function<@Nullable ToolArguments, Job.Terms> terms,
+      Timeline timeline,
+      Roster roster) {
     this.job = job;
     this.terms = terms;
     this.timeline = timeline;
@@ -67,7 +72,7 @@ final class JobReader {
     roundNs = nowNs;
     for (Member member; (member = job.nextArrival()) != null; ) {
       roster.add(member);
-      member.attach(terms, timeline);
+      member.attach(terms.apply(member.isWrapper() ? null : member.identity.arguments()), timeline);
     }
     boolean probe = nowNs - probedNs >= PROBE_PERIOD_NS;
     for (Member member : roster.members) {

@@ -46,13 +46,14 @@ final class Member {
     return file.get(Field.CAPACITY_WORDS) == 0;
   }
 
-  /** Starts reading. A policy that the process was given itself stands. */
+  /** Starts reading. A policy in the process's own variables stands, unless it has arguments. */
   void attach(Job.Terms terms, Timeline timeline) throws IOException {
-    if (isWrapper()) {
+    if (isWrapper() || identity.asksForOptions()) {
       StringBuilder assignments = new StringBuilder();
       terms.environment().forEach((name, value) -> assignments.append(name + "=" + value + "\0"));
       Files.write(letter("environment"), assignments.toString().getBytes(UTF_8));
-    } else {
+    }
+    if (!isWrapper()) {
       reader = newReader(terms, timeline);
       setUnlessSet(Field.OVERFLOW, terms.overflow());
       setUnlessSet(Field.TIMING, terms.timing());
@@ -86,7 +87,7 @@ final class Member {
   }
 
   private void setUnlessSet(Field field, Enum<?> policy) {
-    if (file.get(field) == 0) {
+    if (file.get(field) == 0 || !identity.arguments().text().isEmpty()) {
       file.set(field, List.of(policy.getDeclaringClass().getEnumConstants()).indexOf(policy) + 1L);
     }
   }

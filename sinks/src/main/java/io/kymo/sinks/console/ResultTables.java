@@ -1,11 +1,14 @@
 package io.kymo.sinks.console;
 
+import io.kymo.events.ProcessInfo;
 import io.kymo.events.Result;
 import io.kymo.events.summary.ProcessorResults;
 import io.kymo.events.summary.Summary;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A table of each processor's latest results, with a column for each field. */
@@ -16,11 +19,12 @@ final class ResultTables {
   private static final int COLUMNS = 12;
 
   static List<String> render(Summary summary) {
-    boolean several = summary.processes().size() > 1;
-    return summary.results().stream().map(results -> render(results, several)).toList();
+    Map<ProcessInfo, Long> startsNs = new HashMap<>();
+    summary.processes().forEach(each -> startsNs.put(each.process(), each.timing().timeNs()));
+    return summary.results().stream().map(results -> render(results, startsNs)).toList();
   }
 
-  private static String render(ProcessorResults results, boolean severalProcesses) {
+  private static String render(ProcessorResults results, Map<ProcessInfo, Long> startsNs) {
     List<Result.Plain> latest = results.latest();
     List<Result.Plain> shown = latest.subList(Math.max(0, latest.size() - ROWS), latest.size());
     List<String> fields =
@@ -49,8 +53,9 @@ final class ResultTables {
                 .toList());
     for (Result.Plain result : shown) {
       List<String> cells = new ArrayList<>();
-      cells.add(Units.time(result.timeNs()));
-      cells.add(severalProcesses ? Units.process(result.process()) : "");
+      long sinceStartNs = result.timeNs() - startsNs.getOrDefault(result.process(), 0L);
+      cells.add(Units.time(Math.max(0, sinceStartNs)));
+      cells.add(startsNs.size() > 1 ? Units.process(result.process()) : "");
       fields.forEach(field -> cells.add(cell(field, result.fields().get(field), texts)));
       table.row(cells.toArray(String[]::new));
     }

@@ -1,10 +1,9 @@
 package io.kymo.sinks.kafka;
 
 import io.kymo.sinks.files.OutputFile;
+import io.kymo.sinks.files.TypedFile;
 import java.io.IOException;
 import java.io.StringReader;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
@@ -42,12 +41,7 @@ public final class ClientProperties {
   public static ClientProperties read(Path file) {
     Properties loaded = new Properties();
     try {
-      if (Files.size(file) > FILE_LIMIT_BYTES) {
-        throw new IOException("it is larger than 1 MiB");
-      }
-      loaded.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
-    } catch (CharacterCodingException e) {
-      throw new KafkaFailure("cannot read " + file + ": it is not UTF-8 text");
+      loaded.load(new StringReader(TypedFile.read(file, FILE_LIMIT_BYTES)));
     } catch (IOException | IllegalArgumentException e) {
       throw new KafkaFailure("cannot read " + file + ": " + OutputFile.reason(e));
     }

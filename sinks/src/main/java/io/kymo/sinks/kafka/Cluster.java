@@ -84,6 +84,16 @@ public final class Cluster {
     return config;
   }
 
+  /**
+   * Logs in and asks for the topics, changing nothing.
+   *
+   * @return what it found, in words
+   * @throws KafkaFailure if it cannot
+   */
+  public String probe() throws InterruptedException {
+    return Topics.probe(this);
+  }
+
   /** What a client's failure to use a topic means to the user. */
   String explain(Throwable error, String topic) {
     List<Throwable> causes = Causes.of(error);

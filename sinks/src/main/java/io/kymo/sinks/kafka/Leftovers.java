@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ final class Leftovers {
   private final boolean exhaustive;
   private final Dispatch dispatch = new Dispatch();
   private final CountDownLatch ownHostDone = new CountDownLatch(1);
+
+  /** The sizes of the spools that it has yet to come to. */
+  private final Map<Path, Long> waitingBytes = new ConcurrentHashMap<>();
 
   private @Nullable Spool current;
   private long sentBytes;
@@ -40,6 +44,11 @@ final class Leftovers {
   void sendAll() throws InterruptedException {
     Courier courier = new Courier(cluster, dispatch);
     Map<String, List<Path>> byHost = SpoolFolder.list(options.spoolFolder(), cluster);
+    if (exhaustive) {
+      byHost
+          .values()
+          .forEach(paths -> paths.forEach(path -> waitingBytes.put(path, Segments.bytesIn(path))));
+    }
     try {
       for (Path path : byHost.getOrDefault(SpoolFolder.hostPrefix(), List.of())) {
         trySending(path, courier);
@@ -69,6 +78,7 @@ final class Leftovers {
 
   /** False if somebody else has it. */
   private boolean trySending(Path path, Courier courier) throws InterruptedException {
+    waitingBytes.remove(path);
     try {
       SpoolFolder folder = SpoolFolder.adopt(path);
       if (folder != null) {
@@ -122,8 +132,10 @@ final class Leftovers {
     return sentBytes + (current == null ? 0 : current.sentBytes());
   }
 
-  /** Of the spools that it has come to so far. */
+  /** Unless exhaustive, only of the spools that it has come to so far. */
   synchronized long unsentBytes() {
-    return unsentBytes + (current == null ? 0 : current.unsentBytes());
+    return waitingBytes.values().stream().mapToLong(Long::longValue).sum()
+        + unsentBytes
+        + (current == null ? 0 : current.unsentBytes());
   }
 }

@@ -23,7 +23,8 @@ final class RecordMaker {
   /** What a record and its batch take besides the value, rounded up. */
   static final int OVERHEAD_BYTES = 256;
 
-  static final String TOO_LARGE = "A record was too large for Kafka, so its figures are missing.";
+  static final String TOO_LARGE =
+      "A record was too large for Kafka, so its figures are missing. For a window, --kafka-only events has them.";
 
   private final RecordFormat format;
   private final int limitBytes;

@@ -1,5 +1,6 @@
 package io.kymo.sinks.kafka;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -39,6 +40,11 @@ final class Segments {
   Segments(SpoolFolder folder, Budget budget) {
     this.folder = folder;
     this.budget = budget;
+  }
+
+  static long bytesIn(Path folder) {
+    File[] files = folder.toFile().listFiles(file -> NAME.matcher(file.getName()).matches());
+    return files == null ? 0 : Stream.of(files).mapToLong(File::length).sum();
   }
 
   /** Takes in the files of a folder that has been adopted. */

@@ -31,11 +31,7 @@ final class Topics {
    */
   static void ensure(Cluster cluster, String topic, Map<String, String> config)
       throws InterruptedException {
-    Map<String, Object> client = cluster.config(Map.of());
-    // Over the user's, which are meant for sending: one of these alone may be refused.
-    client.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MS);
-    client.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MS);
-    Admin admin = Admin.create(client);
+    Admin admin = connect(cluster);
     try {
       // Asking first keeps ten thousand nodes from all going to the controller.
       Throwable error = errorOf(admin.describeTopics(List.of(topic)).allTopicNames());
@@ -54,6 +50,30 @@ final class Topics {
     } finally {
       admin.close(Duration.ZERO);
     }
+  }
+
+  static String probe(Cluster cluster) throws InterruptedException {
+    String topic = cluster.name(Topic.SUMMARIES);
+    Throwable error;
+    try (Admin admin = connect(cluster)) {
+      error = errorOf(admin.describeTopics(List.of(topic)).allTopicNames());
+    } catch (KafkaException e) {
+      error = e;
+    }
+    if (error != null && !(error instanceof UnknownTopicOrPartitionException)) {
+      throw new KafkaFailure(cluster.explain(error, topic));
+    }
+    return cluster.servers()
+        + " answers, and has "
+        + (error == null ? topic : "no " + topic + " yet");
+  }
+
+  private static Admin connect(Cluster cluster) {
+    Map<String, Object> client = cluster.config(Map.of());
+    // Over the user's, which are meant for sending: one of these alone may be refused.
+    client.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_MS);
+    client.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, PATIENCE_MS);
+    return Admin.create(client);
   }
 
   private static @Nullable Throwable errorOf(KafkaFuture<?> request) throws InterruptedException {

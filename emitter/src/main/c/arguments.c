@@ -1,0 +1,58 @@
+#include "arguments.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "system.h"
+
+static char options[ARGUMENTS_BYTES];
+static bool shared;
+
+static void append(const char *text) {
+  size_t used = strlen(options);
+  if (*text && !format_into(options + used, sizeof options - used, "%s%s", used ? " " : "", text)) {
+    options[used] = '\0';
+    say("ignoring options of over %d bytes; put them in a file, for --config", ARGUMENTS_BYTES);
+  }
+}
+
+void arguments_configure(const char *configuration) {
+  options[0] = '\0';
+  append(configuration ? configuration : "");
+}
+
+/* Kokkos puts the program's name, or a placeholder, before the words of its flag, but not before
+ * those of its variable. It splits that name too at blanks. */
+static const char *after_program(const char *line) {
+  const char *variable = getenv("KOKKOS_TOOLS_ARGS");
+  size_t length = strlen(program_invocation_name);
+  if (length > 0 && strncmp(line, program_invocation_name, length) == 0 &&
+      (line[length] == ' ' || !line[length])) {
+    return line + length + (line[length] == ' ');
+  }
+  length = strcspn(line, " ");
+  bool is_option = *line == '-' || strcspn(line, "(=,") < length;
+  if (is_option || (variable && strncmp(variable, line, length) == 0)) return line;
+  return line + length + (line[length] == ' ');
+}
+
+void arguments_take(int count, char **words, char *line, size_t size) {
+  static bool taken;
+  *line = '\0';
+  for (int i = 0; words && i < count && words[i]; i++) {
+    size_t used = strlen(line);
+    format_into(line + used, size - used, "%s%s", i ? " " : "", words[i]);
+  }
+  if (!taken) append(after_program(line));
+  taken = true;
+  char *property = strstr(line, "property"); /* of Kafka's client: it may be a secret */
+  if (property && strstr(line, "kafka")) strcpy(property, "...");
+}
+
+void arguments_share(void) { shared = true; }
+
+void arguments_apply(struct job *job) {
+  strcpy(job->arguments, options);
+  job->shares_arguments = shared;
+}
