@@ -137,6 +137,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <systemPropertyVariables>
+              <junit.jupiter.execution.timeout.default>60s</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
+            </systemPropertyVariables>
             <forkedProcessTimeoutInSeconds>120</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>

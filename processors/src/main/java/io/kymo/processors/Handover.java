@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.SynchronousSink;
+import reactor.core.publisher.Signal;
 
 /**
  * The meeting point of the pipeline's thread and a subscriber's own. Batches go one way and results
@@ -109,7 +109,7 @@ final class Handover {
   // The subscriber's side.
 
   /** Waits for the next batch, or the end. */
-  synchronized void take(SynchronousSink<Batch> sink) {
+  synchronized Signal<Batch> take() {
     sizePortion();
     try {
       for (boolean lingered = false; backlog.isEmpty() && !inputEnded && !over; lingered = true) {
@@ -129,14 +129,11 @@ final class Handover {
         if (pipelineWaits && !backlog.isHalfFull()) {
           notifyAll();
         }
-        sink.next(batch);
-      } else if (inputError != null) {
-        sink.error(inputError);
-      } else {
-        sink.complete();
+        return Signal.next(batch);
       }
+      return inputError != null ? Signal.error(inputError) : Signal.complete();
     } catch (IOException | InterruptedException e) {
-      sink.error(e);
+      return Signal.error(e);
     }
   }
 

@@ -6,6 +6,7 @@ import io.kymo.events.ProcessInfo;
 import io.kymo.events.plugin.Delivery;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -13,6 +14,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Signal;
 import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Schedulers;
 
@@ -89,10 +91,26 @@ final class Isolation {
   }
 
   private void start(Function<Flux<Batch>, Flux<Event>> subscriber) {
-    Flux.generate(handover::take)
-        .subscribeOn(Schedulers.fromExecutor(executor))
+    Flux.generate(this::deliver)
+        // Given the service itself, Reactor would submit tasks, whose futures swallow errors.
+        .subscribeOn(Schedulers.fromExecutor(executor::execute))
         .publish(subscriber, 1)
         .subscribe(handover::give, handover::end, () -> handover.end(null));
+  }
+
+  private void deliver(SynchronousSink<Batch> sink) {
+    Signal<Batch> next = handover.take();
+    try {
+      if (next.isOnNext()) {
+        sink.next(Objects.requireNonNull(next.get()));
+      } else if (next.isOnError()) {
+        sink.error(Objects.requireNonNull(next.getThrowable()));
+      } else {
+        sink.complete();
+      }
+    } catch (LinkageError | StackOverflowError e) {
+      handover.end(e); // the operators that it came through can signal nothing any more
+    }
   }
 
   private void stop() {
