@@ -93,7 +93,7 @@ final class Isolation {
   private void start(Function<Flux<Batch>, Flux<Event>> subscriber) {
     Flux.generate(this::deliver)
         // Given the service itself, Reactor would submit tasks, whose futures swallow errors.
-        .subscribeOn(Schedulers.fromExecutor(executor::execute))
+        .subscribeOn(Schedulers.fromExecutor(task -> executor.execute(task)))
         .publish(subscriber, 1)
         .subscribe(handover::give, handover::end, () -> handover.end(null));
   }
