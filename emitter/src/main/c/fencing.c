@@ -12,7 +12,7 @@ void fencing_set_interface_version(uint64_t version) {
 
 void fencing_set_fence(void (*fence)(uint32_t device)) { kokkos_fence = fence; }
 
-_Thread_local bool fencing_for_tool;
+_Thread_local bool fencing_for_tool __attribute__((tls_model("initial-exec")));
 
 void fencing_fence(uint32_t device) {
   if (!kokkos_fence || fencing_for_tool) return;

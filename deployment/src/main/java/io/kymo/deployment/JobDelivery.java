@@ -78,7 +78,7 @@ final class JobDelivery {
       job.tell(
           "kymo: waiting for Kafka, which has "
               + percent
-              + "%. What it lacks stays in the spool, for kymo flush.\n");
+              + "%. Ctrl-C leaves the rest in the spool.\n");
     }
   }
 

@@ -177,15 +177,15 @@ class CallbacksIT {
   }
 
   @Test
-  void theLibraryNeedsOnlyLibcAndExportsOnlyCallbacks() {
+  void theLibraryNeedsOnlyGlibcAndExportsOnlyItsInterface() {
     box.assumeInstalled("readelf");
 
     assertThat(box.shell("readelf -d $CONNECTOR | grep -o 'NEEDED.*'").out().lines())
-        .singleElement()
-        .asString()
-        .contains("libc.so.6");
+        .isNotEmpty()
+        .allMatch(line -> line.matches(".*\\[lib(c|dl|pthread)\\.so.*"));
     assertThat(box.shell("nm -D --defined-only $CONNECTOR").out().lines())
-        .hasSize(28)
-        .allMatch(line -> line.contains(" T kokkosp_"));
+        .allMatch(line -> line.matches(".* (T kymo_|[Wi] kokkosp_).*"))
+        .filteredOn(line -> line.contains("kokkosp_"))
+        .hasSize(34);
   }
 }

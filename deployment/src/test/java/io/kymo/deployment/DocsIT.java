@@ -106,6 +106,7 @@ class DocsIT {
       assertThat(target).exists();
       if (link.group(2) != null) {
         assertThat(Files.readAllLines(target))
+            .filteredOn(line -> line.startsWith("#"))
             .map(
                 line ->
                     line.toLowerCase(Locale.ROOT)

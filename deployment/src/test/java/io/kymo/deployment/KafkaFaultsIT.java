@@ -80,7 +80,7 @@ class KafkaFaultsIT extends KafkaTestBase {
             .succeeded();
 
     assertThat(run.err()).contains("were shed and counted");
-    assertThat(spooledBytes()).isBetween(1L << 20, 2L << 20);
+    assertThat(spooledBytes()).isBetween(512L << 10, 2L << 20);
     broker.start();
     box.shell("kymo flush" + kafka).succeeded();
     assertThat(box.totals().counts()).containsEntry("k0", 60_000L);

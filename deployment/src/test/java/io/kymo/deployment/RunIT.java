@@ -103,8 +103,7 @@ class RunIT {
         box.shell(
             "KOKKOS_PROFILE_LIBRARY=other.so kymo run printenv KOKKOS_TOOLS_LIBS KOKKOS_PROFILE_LIBRARY");
 
-    assertThat(run.out().lines()).containsExactly(Sandbox.CONNECTOR, Sandbox.CONNECTOR);
-    assertThat(run.err()).contains("cannot load the tool other.so");
+    assertThat(run.out().lines()).hasSize(2).containsOnly(Sandbox.CONNECTOR + ";other.so");
   }
 
   @ParameterizedTest
