@@ -116,13 +116,7 @@ public final class Batch {
 
   /** The kernels that pass. It is the cheapest way to look at each: the others never exist. */
   public List<Kernel> kernels(Predicate<? super Kernel> keep) {
-    List<Kernel> kept = new ArrayList<>();
-    for (int i = 0; i < sites.length; i++) {
-      if (keep.test(kernel(i))) {
-        kept.add(kernel(i)); // made again, so that the JIT need not allocate the first
-      }
-    }
-    return kept;
+    return KernelScan.Copies.scan(this, keep);
   }
 
   /** The events of one type, in order. For a type that no kernel has, kernels cost nothing. */

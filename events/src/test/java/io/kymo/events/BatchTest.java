@@ -33,4 +33,19 @@ class BatchTest {
             new Device(Device.Backend.OPENMP, 0, 0),
             new Device(Device.Backend.UNKNOWN, 0, 0));
   }
+
+  @Test
+  void partsOfABatchAreThoseOfItsEvents() {
+    Batch batch = Batch.of(Samples.PROCESS, new Samples(1).facts());
+    List<Event> events = batch.events();
+
+    assertThat(batch.kernels(kernel -> kernel.durationNs() % 2 == 0))
+        .isNotEmpty()
+        .isEqualTo(
+            events.stream().filter(e -> e instanceof Kernel k && k.durationNs() % 2 == 0).toList());
+    for (Class<?> type : List.of(Span.class, Kernel.class, Mark.class)) {
+      assertThat(batch.ofType(type)).isEqualTo(events.stream().filter(type::isInstance).toList());
+    }
+    assertThat(batch.slice(2, 9).events()).isEqualTo(events.subList(2, 9));
+  }
 }
