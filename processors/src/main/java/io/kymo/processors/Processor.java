@@ -2,6 +2,9 @@ package io.kymo.processors;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
+import io.kymo.events.Notice;
+import io.kymo.events.Result;
+import io.kymo.events.Tick;
 import io.kymo.events.plugin.Plugin;
 import reactor.core.publisher.Flux;
 

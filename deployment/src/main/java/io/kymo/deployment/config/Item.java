@@ -3,6 +3,7 @@ package io.kymo.deployment.config;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
@@ -99,7 +100,11 @@ public record Item(String name, @Nullable String value, Map<String, String> sett
 
   /** Whether the name is that of a source file or a jar. */
   public boolean namesFile() {
-    return name.endsWith(".java") || name.endsWith(".jar");
+    return hasSuffix(".java") || hasSuffix(".jar");
+  }
+
+  public boolean hasSuffix(String suffix) {
+    return name.toLowerCase(Locale.ROOT).endsWith(suffix);
   }
 
   /** As {@link #parseList} reads it. */

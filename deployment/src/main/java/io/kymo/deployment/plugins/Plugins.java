@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -74,8 +75,8 @@ public final class Plugins {
 
   private static List<Path> filesOf(List<Item> items, String suffix) {
     return items.stream()
+        .filter(item -> item.hasSuffix(suffix))
         .map(Item::name)
-        .filter(name -> name.endsWith(suffix))
         .distinct()
         .map(Path::of)
         .toList();
@@ -129,9 +130,9 @@ public final class Plugins {
       return List.of(byName(item.name(), make(jars.providers())));
     }
     Path file = Path.of(item.name());
-    boolean isSource = sources != null && item.name().endsWith(".java");
+    boolean isSource = item.hasSuffix(".java");
     List<Plugin> found =
-        make(sources != null && isSource ? sources.classesOf(file) : jars.providersIn(file));
+        make(isSource ? Objects.requireNonNull(sources).classesOf(file) : jars.providersIn(file));
     if (found.isEmpty()) {
       throw new IllegalArgumentException(
           isSource

@@ -5,6 +5,7 @@ import io.kymo.events.Event;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessStarted;
 import io.kymo.events.Window;
+import io.kymo.events.summary.ProcessSummary;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

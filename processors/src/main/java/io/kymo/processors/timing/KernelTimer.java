@@ -2,6 +2,8 @@ package io.kymo.processors.timing;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
+import io.kymo.events.Tick;
+import io.kymo.events.TimingWindow;
 import io.kymo.events.plugin.Delivery;
 import io.kymo.processors.PerProcess;
 import io.kymo.processors.Processor;
