@@ -9,7 +9,7 @@
 #include "system.h"
 
 /* kymo.h defines this in a program that is built with KYMO_DEFAULT_HOME. */
-extern const char kymo_default_home[] __attribute__((weak, visibility("default")));
+extern char kymo_default_home[] __attribute__((weak, visibility("default")));
 
 static char directory[PATH_MAX];
 

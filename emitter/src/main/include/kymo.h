@@ -50,8 +50,7 @@ kymo_event_set kymo_bundle_activate(const char *names, const char *configuration
 
 /* Where to look for the installation if KYMO_HOME is not set. The CMake package defines it. */
 #ifdef KYMO_DEFAULT_HOME
-extern const char kymo_default_home[];
-__attribute__((weak, used)) const char kymo_default_home[] = KYMO_DEFAULT_HOME;
+__attribute__((weak, used)) char kymo_default_home[] = KYMO_DEFAULT_HOME;
 #endif
 
 #ifdef __cplusplus
