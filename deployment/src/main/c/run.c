@@ -70,13 +70,15 @@ static void add_tools(const char *list, bool *has_kymo) {
   free(entries);
 }
 
-/* Kymo goes first, unless the list gives it a place. Kokkos before 3.7 reads only the second
+/* Kymo goes first, unless the list puts it behind a filter. Kokkos before 3.7 reads only the second
  * variable; later ones abort if the two differ. */
 static void export_tools(void) {
   const char *list = getenv("KOKKOS_TOOLS_LIBS"), *old_list = getenv("KOKKOS_PROFILE_LIBRARY");
   const char *first = list && *list ? list : old_list;
   bool has_kymo = false;
-  if (!first || !strstr(first, "libkp_kymo.so")) add_kymo(&has_kymo);
+  char *head = first ? strndup(first, strcspn(first, ";")) : NULL;
+  if (!head || !opens_next_tool(head) || !strstr(first, "libkp_kymo.so")) add_kymo(&has_kymo);
+  free(head);
   add_tools(list, &has_kymo);
   add_tools(old_list, &has_kymo);
   add_kymo(&has_kymo);

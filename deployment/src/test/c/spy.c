@@ -76,7 +76,7 @@ void kokkosp_destroy_profile_section(uint32_t id) { use_section(id); }
   void kokkosp_##name(void) { calls++; }
 COUNTED(push_profile_region)
 COUNTED(pop_profile_region)
-COUNTED(profile_event)
+
 COUNTED(allocate_data)
 COUNTED(deallocate_data)
 COUNTED(begin_deep_copy)
@@ -84,6 +84,9 @@ COUNTED(end_deep_copy)
 COUNTED(dual_view_sync)
 COUNTED(dual_view_modify)
 COUNTED(declare_metadata)
+
+/* Tools do call their own hooks. */
+void kokkosp_profile_event(void) { kokkosp_pop_profile_region(); }
 
 static void answer(size_t context, size_t inputs, const struct kokkos_value *in, size_t outputs,
                    struct kokkos_value *out) {

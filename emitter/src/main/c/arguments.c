@@ -46,8 +46,12 @@ void arguments_take(int count, char **words, char *line, size_t size) {
   }
   if (!taken) append(after_program(line));
   taken = true;
-  char *property = strstr(line, "property"); /* of Kafka's client: it may be a secret */
-  if (property && strstr(line, "kafka")) strcpy(property, "...");
+  static const char *const secrets[] = {"password",   "passphrase", "secret",  "token",
+                                        "credential", "jaas",       "property"};
+  for (size_t i = 0; i < sizeof secrets / sizeof *secrets; i++) {
+    char *found = strcasestr(line, secrets[i]);
+    if (found && strchr(found, '=')) strcpy(found, "...");
+  }
 }
 
 void arguments_share(void) { shared = true; }

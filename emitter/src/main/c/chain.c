@@ -18,11 +18,6 @@ static bool is_kymo(const char *path) {
          (dladdr(listed, &self) && strcmp(path, self.dli_fname) == 0);
 }
 
-/* kokkos-tools' kernel filter and sampler open the next entry of Kokkos's list themselves. */
-static bool takes_the_rest(const char *path) {
-  return strstr(basename(path), "kernel_filter") || strstr(basename(path), "sampler");
-}
-
 /* Unlike Kokkos, this keeps a tool's symbols to itself: tools of one project share names. */
 static void open_tool(const char *path) {
   static void *opened[TOOL_LIMIT];
@@ -50,7 +45,8 @@ static void load(const char *list, const char *except) {
   for (char *path; (path = strsep(&rest, ";"));) {
     if (!*path || is_kymo(path) || list_has(except, path)) continue;
     open_tool(path);
-    if (takes_the_rest(path)) break;
+    if (opens_next_tool(path) && list == listed) break;
+    if (opens_next_tool(path)) say("%s passes nothing on unless it is in Kokkos's list", path);
   }
 }
 

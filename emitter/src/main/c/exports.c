@@ -10,16 +10,19 @@
 #include "callbacks.h"
 #include "chain.h"
 #include "fanout.h"
+#include "fencing.h"
 
 /* These two must reach the fan-out even before it has a tool, since one may yet be added. */
 #define IS_START_UP(name) (strcmp(#name, "init_library") == 0 || strcmp(#name, "parse_args") == 0)
 
 #define EXPORT(name, parameters, arguments)                                                        \
   PUBLIC void kymo_##name parameters {                                                             \
-    if (IS_START_UP(name) || __builtin_expect(fanout_is_needed, false)) {                          \
-      fanout_##name arguments;                                                                     \
-    } else {                                                                                       \
+    if (!IS_START_UP(name) && __builtin_expect(!fanout_is_needed, true)) {                         \
       own_##name arguments;                                                                        \
+    } else if (!fanout_callee || fencing_for_tool) {                                               \
+      fanout_##name arguments;                                                                     \
+    } else if (fanout_callee->name) {                                                              \
+      fanout_callee->name arguments;                                                               \
     }                                                                                              \
   }                                                                                                \
   PUBLIC __attribute__((weak, alias("kymo_" #name))) void kokkosp_##name parameters;

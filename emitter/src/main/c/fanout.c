@@ -9,6 +9,7 @@
 #include "tickets.h"
 
 bool fanout_is_needed;
+_Thread_local const struct tool *fanout_callee __attribute__((tls_model("initial-exec")));
 
 static struct tool tools[TOOL_LIMIT];
 static bool wants_fences[TOOL_LIMIT];
@@ -31,12 +32,14 @@ static void start_tool(int i) {
   struct kokkos_settings settings = {.requires_global_fencing = true};
   /* A tool that opens the next one itself finds it in Kokkos's list by this number. */
   int sequence = start.sequence + with_kymo + i;
+  fanout_callee = tool;
   if (tool->init_library) tool->init_library(sequence, start.version, start.devices, start.info);
   if (tool->request_tool_settings) tool->request_tool_settings(1, &settings);
   wants_fences[i] = settings.requires_global_fencing;
   if (tool->provide_tool_programming_interface) {
     tool->provide_tool_programming_interface(1, (struct kokkos_actions){.fence = fencing_fence});
   }
+  fanout_callee = NULL;
 }
 
 /* Kokkos 3.4 does not start tools that are linked in, nor does any version that already runs. */
@@ -103,7 +106,9 @@ void fanout_provide_tool_programming_interface(uint32_t count, struct kokkos_act
     for (int i = 0; i < tool_count; i++) {                                                         \
       if (!tools[i].name) continue;                                                                \
       if (fence_is_due && wants_fences[i]) fence_is_due = false, fencing_fence(0);                 \
+      fanout_callee = &tools[i];                                                                   \
       tools[i].name arguments;                                                                     \
+      fanout_callee = NULL;                                                                        \
     }                                                                                              \
   } while (0)
 

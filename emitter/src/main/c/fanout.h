@@ -7,6 +7,10 @@
 /* False as long as Kymo is the only tool, and its own callbacks will do. */
 extern bool fanout_is_needed;
 
+/* The tool that this thread is calling, if any. One that was loaded after Kymo finds Kymo's
+ * kokkosp_* functions when it calls its own, so those calls are handed straight back. */
+extern _Thread_local const struct tool *fanout_callee __attribute__((tls_model("initial-exec")));
+
 /* Not while other threads make callbacks. One that is added after init_library is started now. */
 void fanout_add(const struct tool *tool, const char *name);
 

@@ -75,6 +75,10 @@ bool list_has(const char *list, const char *entry) {
   return false;
 }
 
+bool opens_next_tool(const char *path) {
+  return strstr(basename(path), "kernel_filter") || strstr(basename(path), "sampler");
+}
+
 static struct flock one_byte(int byte) {
   return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
 }

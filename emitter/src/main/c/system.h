@@ -30,4 +30,7 @@ bool byte_is_locked(const char *path, int byte);
 /* Whether a list with ';' between its entries has this one. */
 bool list_has(const char *list, const char *entry);
 
+/* kokkos-tools' kernel filter and sampler open the next entry of Kokkos's list themselves. */
+bool opens_next_tool(const char *path);
+
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length);

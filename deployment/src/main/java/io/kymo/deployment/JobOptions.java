@@ -109,7 +109,7 @@ final class JobOptions {
           () -> {
             Options adopted = Options.parse(List.of(), variables);
             adopted.checkForCollector();
-            adopted.plugins.loadOrDoWithout(mistakes);
+            adopted.plugins.loadOrKeep(options.plugins, mistakes);
             options = adopted;
           });
     }

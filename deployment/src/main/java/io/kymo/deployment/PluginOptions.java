@@ -44,9 +44,7 @@ final class PluginOptions {
   /** Compiles and configures them, the first time. */
   Plugins load() {
     if (loaded == null) {
-      List<Item> items = new ArrayList<>();
-      Stream.concat(processors.stream(), sinks.stream())
-          .forEach(list -> items.addAll(Item.parseList(list)));
+      List<Item> items = items();
       loaded = items.isEmpty() ? Plugins.NONE : Plugins.load(items, allPlaces(), Wiring.BUILT_IN);
     }
     return loaded;
@@ -64,6 +62,26 @@ final class PluginOptions {
       mistakes.add("No processor or sink of yours was attached: " + e.getMessage());
       return Optional.of(e);
     }
+  }
+
+  /** As {@link #load}, but keeps the earlier ones if these are the same, or are wrong. */
+  void loadOrKeep(PluginOptions earlier, List<String> mistakes) {
+    try {
+      loaded =
+          items().equals(earlier.items()) && places.equals(earlier.places)
+              ? earlier.load()
+              : load();
+    } catch (ConfigException e) {
+      loaded = earlier.load();
+      mistakes.add("the program's tool arguments attach nothing: " + e.getMessage());
+    }
+  }
+
+  private List<Item> items() {
+    return Stream.concat(processors.stream(), sinks.stream())
+        .flatMap(list -> Item.parseList(list).stream())
+        .map(item -> item.resolvedIn(Path.of("")))
+        .toList();
   }
 
   private List<Path> allPlaces() {

@@ -105,6 +105,20 @@ class ConfigIT {
   }
 
   @Test
+  void aStrayWordKeepsTheProcessorsAndASecretIsNotRecorded() {
+    String slow = "--processor '" + ProcessorsIT.SLOW + "(over=20ms)'";
+    Sandbox.Outcome run =
+        box.shell(
+            "KOKKOS_TOOLS_ARGS='verbose kafka(ssl.key.password=hush)' kymo run --summary s.json "
+                + slow
+                + " -- "
+                + box.app(ProcessorsIT.THREE_SLOW));
+
+    assertThat(run.err()).contains("unknown processor or sink 'verbose'", "SlowKernels: 3 results");
+    assertThat(run.err() + box.read("s.json")).contains("Tool Arguments").doesNotContain("hush");
+  }
+
+  @Test
   void everyHelpEndsWithExamples() {
     for (String command :
         "run demo connector collect report flush aggregate broker doctor completion"

@@ -32,6 +32,7 @@ class ToolsIT {
       strings = {
         "kymo run --tool a.so --tool ./b.so --",
         "KOKKOS_PROFILE_LIBRARY=./b.so kymo run --tool a.so --",
+        "KOKKOS_TOOLS_LIBS=\"./a.so;$CONNECTOR;./b.so\" kymo run --",
         "KOKKOS_TOOLS_LIBS=\"$CONNECTOR;./a.so;./b.so\"",
         "KOKKOS_TOOLS_LIBS=\"$CONNECTOR;./a.so\" KYMO_TOOL='./a.so;./b.so'",
         "KOKKOS_TOOLS_LIBS=$CONNECTOR KOKKOS_TOOLS_ARGS='--tool a.so --tool=b.so -x theirs'",

@@ -1,7 +1,6 @@
 package io.kymo.processors;
 
 import io.kymo.events.Batch;
-import io.kymo.events.Result;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,8 +14,11 @@ final class Backlog {
   /** What a batch counts for besides its events. */
   private static final int BATCH_EVENTS = 32;
 
-  /** Results of a processor's own type would lose it on disk, so they may take this much. */
-  private static final int MOST_MEMORY_EVENTS = 1 << 20;
+  /** Results lose their type on disk, so they stay in memory up to this. */
+  private static final int TYPED_MEMORY_EVENTS = 1 << 19;
+
+  /** Reached only if the disk has no room. */
+  private static final int MOST_MEMORY_EVENTS = 1 << 21;
 
   private static final long DISK_LIMIT_BYTES = 4L << 30;
 
@@ -31,18 +33,24 @@ final class Backlog {
   private int taken;
 
   private boolean diskRefused;
+  private final Runnable onTypesLost;
+
+  Backlog(Runnable onTypesLost) {
+    this.onTypesLost = onTypesLost;
+  }
 
   void add(Batch batch) {
-    if (memoryEvents >= MEMORY_EVENTS && !hasTypedResults(batch) && spill(batch)) {
-      return;
+    if (memoryEvents >= MEMORY_EVENTS) {
+      boolean typed = batch.ofType(Stamped.class).stream().anyMatch(Stamped::isTyped);
+      if ((!typed || memoryEvents >= TYPED_MEMORY_EVENTS) && spill(batch)) {
+        if (typed) {
+          onTypesLost.run();
+        }
+        return;
+      }
     }
     entries.add(batch);
     memoryEvents += batch.size() + BATCH_EVENTS;
-  }
-
-  private static boolean hasTypedResults(Batch batch) {
-    return batch.nonKernels().stream()
-        .anyMatch(event -> event instanceof Result && !(event instanceof Result.Plain));
   }
 
   private boolean spill(Batch batch) {
@@ -79,9 +87,13 @@ final class Backlog {
     return memoryEvents >= MEMORY_EVENTS || (lastFile != null && !lastFile.isEmpty());
   }
 
-  /** Whether neither memory nor disk should take more. */
+  /** Whether memory is full and the disk has no room. */
+  boolean isCramped() {
+    return diskRefused && memoryEvents >= MEMORY_EVENTS;
+  }
+
   boolean isOverflowing() {
-    return memoryEvents >= (diskRefused ? MEMORY_EVENTS : MOST_MEMORY_EVENTS);
+    return memoryEvents >= MOST_MEMORY_EVENTS;
   }
 
   /** The oldest events: a batch, or so many of it. */

@@ -23,7 +23,7 @@ final class Handover {
   private static final long PORTION_NS = 100_000_000;
 
   private final boolean spooled;
-  private final Backlog backlog = new Backlog();
+  private final Backlog backlog;
   private final Patience patience = new Patience();
   private final List<Event> results = new ArrayList<>();
 
@@ -47,7 +47,8 @@ final class Handover {
     }
   }
 
-  Handover(boolean spooled) {
+  Handover(boolean spooled, Runnable onTypesLost) {
+    backlog = new Backlog(onTypesLost);
     this.spooled = spooled;
   }
 
@@ -56,7 +57,9 @@ final class Handover {
   synchronized void offer(Batch batch) {
     if (!over && batch.size() > 0) {
       backlog.add(batch);
-      if (subscriberSleeps || backlog.isHalfFull()) {
+      if (backlog.isOverflowing()) {
+        end(new Abandoned("it fell too far behind for the room in TMPDIR"));
+      } else if (subscriberSleeps || backlog.isHalfFull()) {
         notifyAll();
       }
     }
@@ -71,12 +74,12 @@ final class Handover {
   /**
    * Waits until there are results, or the stream may go on.
    *
-   * @param deadlineNs when to stop waiting for a subscriber that is behind, if the disk has room
+   * @param deadlineNs when to stop waiting for a subscriber that is behind
    * @return the results so far; empty only if the stream may go on
    */
   synchronized List<Event> awaitResults(long deadlineNs) throws InterruptedException {
     while (true) {
-      if (!over && patience.isExhausted(!subscriberWaits && results.size() < PENDING_RESULTS)) {
+      if (!over && patience.isExhausted(!subscriberWaits, results.size() >= PENDING_RESULTS)) {
         end(new Abandoned(patience.complaint()));
       }
       if (!results.isEmpty()) {
@@ -85,8 +88,8 @@ final class Handover {
         notifyAll();
         return ready;
       }
-      boolean holds = inputEnded || (!spooled && backlog.isFull());
-      if (over || !(backlog.isOverflowing() || (holds && System.nanoTime() - deadlineNs < 0))) {
+      boolean holds = inputEnded || backlog.isCramped() || (!spooled && backlog.isFull());
+      if (over || !holds || System.nanoTime() - deadlineNs >= 0) {
         return List.of();
       }
       pipelineWaits = true;
@@ -135,6 +138,15 @@ final class Handover {
     } catch (IOException | InterruptedException e) {
       return Signal.error(e);
     }
+  }
+
+  /** Its thread is back from the last batch, so what remains to do happens on other threads. */
+  synchronized void delivered() {
+    patience.delivered();
+  }
+
+  synchronized void requested(long batches) {
+    patience.requested(batches);
   }
 
   private void sizePortion() {

@@ -23,6 +23,7 @@ final class Isolation {
   private static final long NEWS_PERIOD_NS = 1_000_000_000;
 
   private final String name;
+  private final boolean spooled;
   private final Handover handover;
   private final Stopwatch stopwatch;
   private final Predicate<String> keepWaiting;
@@ -33,6 +34,9 @@ final class Isolation {
   /** When next to ask whether to keep waiting; 0 until the stream has ended. */
   private long newsNs;
 
+  /** Whether results have been fetched since the last batch. */
+  private boolean fetched;
+
   /**
    * Prepares it; {@link #attach} starts it.
    *
@@ -42,7 +46,10 @@ final class Isolation {
     this.name = name;
     this.stopwatch = stopwatch;
     this.keepWaiting = keepWaiting;
-    handover = new Handover(delivery == Delivery.SPOOLED);
+    spooled = delivery == Delivery.SPOOLED;
+    String typesLost =
+        name + " fell far behind, so it got some earlier processors' results as Result.Plain.";
+    handover = new Handover(spooled, () -> stopwatch.noticeOnce(typesLost));
     executor = Executors.newSingleThreadExecutor(this::newThread);
     if (delivery == Delivery.INLINE) {
       stopwatch.adviseIfBlamed(name);
@@ -79,7 +86,8 @@ final class Isolation {
         .doOnSubscribe(subscription -> executor.execute(() -> start(subscriber)))
         .concatMap(
             batch -> {
-              handover.offer(Stamped.originals(batch));
+              handover.offer(batch);
+              fetched = false;
               return results.startWith(batch);
             },
             0)
@@ -94,7 +102,7 @@ final class Isolation {
     Flux.generate(this::deliver)
         // Given the service itself, Reactor would submit tasks, whose futures swallow errors.
         .subscribeOn(Schedulers.fromExecutor(task -> executor.execute(task)))
-        .publish(subscriber, 1)
+        .publish(shared -> subscriber.apply(shared.doOnRequest(handover::requested)), 1)
         .subscribe(handover::give, handover::end, () -> handover.end(null));
   }
 
@@ -102,12 +110,13 @@ final class Isolation {
     Signal<Batch> next = handover.take();
     try {
       if (next.isOnNext()) {
-        sink.next(Objects.requireNonNull(next.get()));
+        sink.next(Stamped.originals(Objects.requireNonNull(next.get())));
       } else if (next.isOnError()) {
         sink.error(Objects.requireNonNull(next.getThrowable()));
       } else {
         sink.complete();
       }
+      handover.delivered();
     } catch (LinkageError | StackOverflowError e) {
       handover.end(e); // the operators that it came through can signal nothing any more
     }
@@ -122,7 +131,10 @@ final class Isolation {
       SynchronousSink<Batch> sink, boolean atEnd, Function<String, List<Batch>> onFailure) {
     try {
       while (ready.isEmpty()) {
-        fetch(atEnd);
+        // Results may never end, and the source must go on.
+        if (atEnd || !fetched || !(spooled || System.nanoTime() - stopwatch.deadlineNs() >= 0)) {
+          fetch(atEnd);
+        }
         Throwable failure = handover.takeFailure();
         if (failure != null) {
           ready.addAll(onFailure.apply(describe(failure)));
@@ -140,6 +152,7 @@ final class Isolation {
   }
 
   private void fetch(boolean atEnd) throws InterruptedException {
+    fetched = true;
     long startNs = System.nanoTime();
     if (atEnd && (newsNs == 0 || startNs - newsNs >= 0)) {
       if (newsNs != 0 && !keepWaiting.test(name)) {

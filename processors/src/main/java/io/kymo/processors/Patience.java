@@ -10,14 +10,30 @@ final class Patience {
   /** A longer time between two looks means that the whole collector was suspended. */
   private static final long LONGEST_STEP_NS = 2_000_000_000;
 
+  /** An operator such as publishOn takes many batches at once, and then none for a long time. */
+  private static final long PER_QUEUED_BATCH_NS = 200_000_000;
+
   private long lookedNs = System.nanoTime();
   private long sinceInputNs;
   private long sinceLifeNs;
+  private long taken;
+  private long mostRequested;
+  private boolean delivering;
+
+  void requested(long batches) {
+    mostRequested = Math.max(mostRequested, batches);
+  }
 
   void tookInput() {
     lookedNs = System.nanoTime();
     sinceInputNs = 0;
     sinceLifeNs = 0;
+    taken++;
+    delivering = true;
+  }
+
+  void delivered() {
+    delivering = false;
   }
 
   void gaveResult() {
@@ -27,20 +43,22 @@ final class Patience {
   /**
    * Whether it hangs.
    *
-   * @param owesProgress whether it has had something to do since the last look
+   * @param hasWork whether it has had something to do since the last look
+   * @param isHeld whether it waits for its results to be fetched
    */
-  boolean isExhausted(boolean owesProgress) {
+  boolean isExhausted(boolean hasWork, boolean isHeld) {
     long nowNs = System.nanoTime();
-    long stepNs = owesProgress ? Math.min(nowNs - lookedNs, LONGEST_STEP_NS) : 0;
+    long stepNs = hasWork ? Math.min(nowNs - lookedNs, LONGEST_STEP_NS) : 0;
     lookedNs = nowNs;
     sinceInputNs += stepNs;
-    sinceLifeNs += stepNs;
-    return sinceLifeNs >= HANG_NS || sinceInputNs >= RESULTS_ONLY_NS;
+    sinceLifeNs += isHeld ? 0 : stepNs;
+    long queued = delivering ? 0 : Math.min(taken, mostRequested);
+    return sinceLifeNs >= HANG_NS + queued * PER_QUEUED_BATCH_NS || sinceInputNs >= RESULTS_ONLY_NS;
   }
 
   String complaint() {
     return sinceLifeNs >= HANG_NS
-        ? "it hung for 10 s"
+        ? "it hung for " + sinceLifeNs / 1_000_000_000 + " s"
         : "for 60 s it neither took an event nor completed";
   }
 }

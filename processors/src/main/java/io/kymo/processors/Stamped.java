@@ -37,6 +37,10 @@ record Stamped(Result original, Result.Plain snapshot) implements Result {
         : batch.mapNonKernels(event -> event instanceof Stamped s ? s.original : event);
   }
 
+  boolean isTyped() {
+    return !(original instanceof Result.Plain);
+  }
+
   @Override
   public ProcessInfo process() {
     return snapshot.process();

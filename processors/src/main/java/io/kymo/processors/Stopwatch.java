@@ -10,8 +10,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -32,6 +34,8 @@ final class Stopwatch {
   /** The subscribers that could be spooled, until that has been said. */
   private final Set<String> unadvised = ConcurrentHashMap.newKeySet();
 
+  private final Set<String> noticed = ConcurrentHashMap.newKeySet();
+  private final Queue<String> untold = new ConcurrentLinkedQueue<>();
   private volatile long enteredNs = System.nanoTime();
 
   private final Map<String, AtomicLong> heldNs = new ConcurrentHashMap<>();
@@ -55,6 +59,13 @@ final class Stopwatch {
 
   void add(String name, long ns) {
     heldNs.computeIfAbsent(name, key -> new AtomicLong()).addAndGet(ns);
+  }
+
+  /** For the report, at the next tick. */
+  void noticeOnce(String text) {
+    if (noticed.add(text)) {
+      untold.add(text);
+    }
   }
 
   void adviseIfBlamed(String name) {
@@ -90,6 +101,9 @@ final class Stopwatch {
     if (event instanceof ProcessEnded) {
       atPreviousTick.remove(event.process());
     } else if (event instanceof Tick tick) {
+      for (String text; (text = untold.poll()) != null; ) {
+        advice.add(new Notice(tick.process(), tick.timeNs(), text));
+      }
       String culprit = culpritSincePreviousTick(tick);
       if (tick.blockedNs() > 0 && tick.blockedOn().isEmpty()) {
         if (tick.blockedNs() >= WORTH_ADVICE_NS && unadvised.remove(culprit)) {

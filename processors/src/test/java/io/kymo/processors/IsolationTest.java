@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -152,6 +153,48 @@ class IsolationTest {
         .anyMatch(notice -> notice.matches("Processor fatal .*NoClassDefFoundError: Gone"))
         .anyMatch(notice -> notice.matches("Processor homeless .*has no process"));
     assertThatThrownBy(() -> Pipeline.of(fatal).results(kernels(1))).hasMessageContaining("Gone");
+  }
+
+  @Test
+  void resultsThatNeverEndDoNotStopTheSource() {
+    Processor endless =
+        new Custom(
+            "endless",
+            Delivery.SPOOLED,
+            batches -> echo(batches).next().flatMapMany(seen -> Mono.just(seen).repeat()));
+    Summary summary =
+        summarize(
+            Pipeline.of(new KernelTimer(), endless).whileCatchingUp(name -> false), kernels(70));
+
+    assertThat(summary.rows()).hasSize(7);
+    assertThat(summary.processes().get(0).notices())
+        .singleElement()
+        .asString()
+        .contains("still behind");
+  }
+
+  @Test
+  void aFloodOfTypedResultsGoesToDiskAndSaysSo() {
+    CountDownLatch ended = new CountDownLatch(1);
+    AtomicLong seen = new AtomicLong();
+    Processor flood = new Custom("flood", Delivery.DIRECT, batches -> echo(batches));
+    Processor late =
+        new Custom(
+            "late",
+            Delivery.SPOOLED,
+            batches ->
+                batches
+                    .doOnNext(batch -> await(ended))
+                    .doOnNext(batch -> seen.addAndGet(batch.ofType(Result.class).size()))
+                    .thenMany(Flux.empty()));
+    Flux<Batch> source = kernels(40_000).flatMapIterable(Batch::events).map(Batch::of);
+    Summary summary = summarize(Pipeline.of(flood, late), source.doOnComplete(ended::countDown));
+
+    assertThat(seen).hasValue(40_000);
+    assertThat(summary.processes().get(0).notices())
+        .singleElement()
+        .asString()
+        .contains("as Result.Plain");
   }
 
   @Test

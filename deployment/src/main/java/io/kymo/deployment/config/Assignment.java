@@ -76,10 +76,7 @@ public record Assignment(OptionSpec option, String value, String place) {
           parts.map(
               t -> t.contains("/") || Files.exists(folder.resolve(t)) ? absolute.apply(t) : t);
     } else if (is(PROCESSOR) || is(SINK)) {
-      parts =
-          plugins().stream()
-              .map(i -> i.namesFile() ? new Item(absolute.apply(i.name()), null, i.settings()) : i)
-              .map(Item::toString);
+      parts = plugins().stream().map(item -> item.resolvedIn(folder)).map(Item::toString);
     } else {
       return this;
     }

@@ -1,5 +1,6 @@
 package io.kymo.deployment.config;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -101,6 +102,13 @@ public record Item(String name, @Nullable String value, Map<String, String> sett
   /** Whether the name is that of a source file or a jar. */
   public boolean namesFile() {
     return hasSuffix(".java") || hasSuffix(".jar");
+  }
+
+  /** With its file's name made absolute. */
+  public Item resolvedIn(Path folder) {
+    return namesFile()
+        ? new Item(folder.toAbsolutePath().resolve(name).toString(), value, settings)
+        : this;
   }
 
   public boolean hasSuffix(String suffix) {
