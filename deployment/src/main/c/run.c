@@ -15,6 +15,14 @@
 enum { EXIT_USAGE = 2 };
 
 static char library_directory[PATH_MAX];
+static struct member member;
+static _Atomic enum member_state last_state = MEMBER_EXITED;
+
+/* Runs in a signal handler, too. */
+static void hurry(void) {
+  last_state = MEMBER_HURRIED;
+  if (member.file->state != MEMBER_RUNNING) member.file->state = MEMBER_HURRIED;
+}
 
 /* Ends the options with NULL in place, and returns the command, or NULL if there is none. */
 static char **split_command(char **arguments, char ***options) {
@@ -31,8 +39,8 @@ static char **split_command(char **arguments, char ***options) {
 }
 
 /* The options, as KYMO_* variables: that is how they reach the collectors on other nodes. */
-static void export_options(const struct member *member) {
-  for (char *at = member_read_environment(member); *at; at += strlen(at) + 1) putenv(at);
+static void export_options(void) {
+  for (char *at = member_read_environment(&member); *at; at += strlen(at) + 1) putenv(at);
 }
 
 static void forget_outer_options(void) {
@@ -101,7 +109,7 @@ int main(int count, char **arguments) {
   *strrchr(library_directory, '/') = '\0';
 
   static struct job job;
-  static struct member member;
+
   member.mailbox.library_directory = library_directory;
   member.mailbox.options = options;
   job_identify(&job, options);
@@ -116,10 +124,10 @@ int main(int count, char **arguments) {
     member_leave(&member, MEMBER_EXITED, INT64_MAX);
     return EXIT_USAGE;
   }
-  export_options(&member);
+  export_options();
   job_export(&job);
   export_tools();
-  supervise(command);
-  member_leave(&member, MEMBER_EXITED, INT64_MAX);
+  supervise(command, hurry);
+  member_leave(&member, last_state, INT64_MAX);
   exit_as_command();
 }

@@ -18,6 +18,7 @@ enum { WITNESS_PATIENCE_MS = 100, WITNESS_MEMORY_MS = 1000, LAST_SECONDS = 3 };
 
 static volatile sig_atomic_t exit_status;
 static bool interrupted_by_key;
+static void (*hurry)(void);
 
 _Noreturn void become(char **command) {
   execvp(command[0], command);
@@ -73,6 +74,7 @@ static void on_late_signal(int number) {
   if (number == SIGALRM) _exit(exit_status);
   if (!counting) alarm(LAST_SECONDS);
   counting = true;
+  hurry();
 }
 
 static void allow_last_seconds(void) {
@@ -86,7 +88,8 @@ static void allow_last_seconds(void) {
   sigprocmask(SIG_UNBLOCK, &handled, NULL);
 }
 
-void supervise(char **command) {
+void supervise(char **command, void (*on_hurry)(void)) {
+  hurry = on_hurry;
   sigset_t relayed, mask_before;
   sigfillset(&relayed);
   sigdelset(&relayed, SIGTSTP); /* job control stops the wrapper too */
@@ -112,6 +115,7 @@ void supervise(char **command) {
     if (number == SIGINT) interrupted_by_key = received.si_code == SI_KERNEL;
     if (number == SIGCHLD && waitpid(child, &status, WNOHANG) == child) break;
     if (number <= 0 || number == SIGCHLD) continue;
+    if (number == SIGHUP || number == SIGINT || number == SIGTERM) hurry();
     if (!was_witnessed(witness_fd, number) || getpgid(child) != getpgrp()) kill(child, number);
   }
   if (witness > 0 && kill(witness, SIGKILL) == 0) waitpid(witness, NULL, 0);

@@ -19,7 +19,8 @@
 
 typedef _Atomic uint64_t shared_word;
 
-enum member_state { MEMBER_RUNNING, MEMBER_FINALIZED, MEMBER_EXITED };
+/* A wrapper that was signalled to end is HURRIED, and will not wait long for its report. */
+enum member_state { MEMBER_RUNNING, MEMBER_FINALIZED, MEMBER_EXITED, MEMBER_HURRIED };
 enum reader_state { READER_ABSENT, READER_ATTACHED, READER_CLOSED, READER_REFUSED };
 enum overflow_policy { OVERFLOW_UNSET, OVERFLOW_BLOCK, OVERFLOW_DROP };
 enum timing_policy { POLICY_UNSET, POLICY_AUTO, POLICY_FENCE, POLICY_LAUNCH };

@@ -23,7 +23,6 @@ import reactor.core.publisher.Mono;
 
 /** Runs a pipeline for each job of a collector, and gets its report to somebody. */
 final class JobServer {
-  private static final int NEWS_PERIOD_SECONDS = 5;
 
   private final Options options;
   private final boolean standing;
@@ -132,11 +131,13 @@ final class JobServer {
   private static Predicate<String> news(Job job) {
     AtomicInteger seconds = new AtomicInteger();
     return name -> {
-      if (job.isWrapped() && seconds.incrementAndGet() % NEWS_PERIOD_SECONDS == 2) {
-        String text = Messages.lines(List.of("waiting for " + name + " to catch up"));
-        attempt(job, () -> job.tell(job.printsReport() ? text : "")).subscribe();
+      int waited = seconds.incrementAndGet();
+      if (job.isWrapped()) {
+        boolean due = job.printsReport() && waited > 1 && Integer.bitCount(waited) == 1;
+        String text = due ? Messages.lines(List.of("waiting for " + name + " to catch up")) : "";
+        attempt(job, () -> job.tell(text)).subscribe();
       }
-      return !job.isStopped();
+      return !job.isStopped() && !job.isHurried();
     };
   }
 

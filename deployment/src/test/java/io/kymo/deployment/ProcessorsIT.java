@@ -160,6 +160,19 @@ class ProcessorsIT {
     assertThat(run.err()).doesNotContain("held the application up", "detached");
   }
 
+  @Test
+  void aSignalEndsTheWaitForOneThatIsBehind() {
+    String slow = counter("LockSupport.parkNanos(1_500_000_000);") + "'(delivery=spooled)'";
+    Sandbox.Running run =
+        box.start("exec 2>err kymo run --summary s.json" + slow + " -- " + box.app(FLOOD));
+    Sandbox.await("the wait", () -> box.exists("err") && box.read("err").contains("to catch up"));
+    run.process().toHandle().destroy();
+
+    run.finish().succeeded();
+    assertThat(box.read("err")).contains("Count failed and was detached: it was still behind");
+    assertThat(box.totals().counts()).isEqualTo(Map.of("k", 4_000_000L));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -165,6 +165,11 @@ public final class Job {
     return stoppedNs != null;
   }
 
+  /** Whether a {@code kymo run} has been signalled to end. Call it once the batches have ended. */
+  public synchronized boolean isHurried() {
+    return roster.members.stream().anyMatch(Member::isHurried);
+  }
+
   /** Makes each wrapper print the message and exit with status 2 without running its command. */
   public synchronized void refuse(String message) throws IOException {
     try {

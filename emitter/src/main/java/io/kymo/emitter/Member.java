@@ -131,6 +131,10 @@ final class Member {
     return !left;
   }
 
+  boolean isHurried() {
+    return file.get(Field.STATE) == RingFile.MEMBER_HURRIED;
+  }
+
   boolean isDrained() {
     return reader == null || reader.hasEnded();
   }

@@ -51,6 +51,7 @@ final class RingFile implements Closeable {
 
   static final long MEMBER_RUNNING = 0;
   static final long MEMBER_FINALIZED = 1;
+  static final long MEMBER_HURRIED = 3;
   static final long READER_ATTACHED = 1;
   static final long READER_CLOSED = 2;
   static final long READER_REFUSED = 3;

@@ -19,8 +19,11 @@ final class Handover {
   /** A subscriber that has caught up looks again after this, which is cheaper than waking it. */
   private static final long LINGER_MS = 5;
 
-  /** Batches are cut to take a slow subscriber about this long, so that it is seen to live. */
-  private static final long PORTION_NS = 100_000_000;
+  /**
+   * Batches are cut so that one takes a slow subscriber at most about this, and it is seen to live.
+   * They are cut no smaller than that needs, since its cost may be per batch.
+   */
+  private static final long PORTION_NS = Patience.HANG_NS / 2;
 
   private final boolean spooled;
   private final Backlog backlog;
@@ -151,10 +154,10 @@ final class Handover {
 
   private void sizePortion() {
     long tookNs = System.nanoTime() - lastTakenNs;
-    if (lastEvents > 0 && tookNs > 4 * PORTION_NS) {
-      portionEvents = (int) Math.max(1, lastEvents * PORTION_NS / tookNs);
-    } else if (lastEvents == portionEvents && tookNs < PORTION_NS / 4) {
-      portionEvents *= 4;
+    if (lastEvents > 0 && tookNs > PORTION_NS) {
+      portionEvents = Math.max(1, lastEvents / 2);
+    } else if (lastEvents == portionEvents && tookNs < PORTION_NS / 2) {
+      portionEvents *= tookNs < PORTION_NS / 8 ? 4 : 2;
     }
   }
 
