@@ -42,6 +42,12 @@ void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *setti
   if (count > 0 && strstr(self, "calm")) settings->requires_global_fencing = false;
 }
 
+void kokkosp_parse_args(int count, char **words) {
+  printf("%s is given:", self);
+  for (int i = 0; i < count; i++) printf(" %s", words[i]);
+  printf(".\n");
+}
+
 void kokkosp_finalize_library(void) {
   printf("%s: sequence %d calls %ld wrong %ld open %ld seen %ld\n", self, sequence_given, calls,
          wrong_ids, open_work, fences_seen);

@@ -7,7 +7,8 @@
 #include "system.h"
 
 static char options[ARGUMENTS_BYTES];
-static bool shared;
+static bool shared, given, after_name;
+static const char *left;
 
 static void append(const char *text) {
   size_t used = strlen(options);
@@ -44,7 +45,11 @@ void arguments_take(int count, char **words, char *line, size_t size) {
     size_t used = strlen(line);
     format_into(line + used, size - used, "%s%s", i ? " " : "", words[i]);
   }
-  if (!taken) append(after_program(line));
+  if (!taken) {
+    given = *after_program(line);
+    after_name = after_program(line) != line;
+    append(after_program(line));
+  }
   taken = true;
   static const char *const secrets[] = {"password",   "passphrase", "secret",  "token",
                                         "credential", "jaas",       "property"};
@@ -55,6 +60,22 @@ void arguments_take(int count, char **words, char *line, size_t size) {
 }
 
 void arguments_share(void) { shared = true; }
+
+void arguments_leave(const char *words) { left = words; }
+
+void arguments_for_others(int *count, char ***words) {
+  static char text[ARGUMENTS_BYTES], *kept[ARGUMENTS_BYTES / 2 + 2];
+  if (!given || !left || *count < 1 || !*words) return;
+  format_into(text, sizeof text, "%s", left);
+  int length = 0;
+  if (after_name) kept[length++] = program_invocation_name;
+  for (char *rest = text, *word; (word = strsep(&rest, " "));) {
+    if (*word) kept[length++] = word;
+  }
+  kept[length] = NULL;
+  *count = length;
+  *words = kept;
+}
 
 void arguments_apply(struct job *job) {
   strcpy(job->arguments, options);

@@ -14,4 +14,11 @@ void arguments_take(int count, char **words, char *line, size_t size);
 /* Says that other tools get the same arguments, so that an unknown one is no mistake. */
 void arguments_share(void);
 
+/* The words that the collector has not taken for Kymo's. The text must last. */
+void arguments_leave(const char *words);
+
+/* Replaces Kokkos's words by those for the other tools, if the collector has said which they are.
+ */
+void arguments_for_others(int *count, char ***words);
+
 void arguments_apply(struct job *job);

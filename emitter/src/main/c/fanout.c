@@ -153,6 +153,7 @@ void fanout_parse_args(int count, char **words) {
   ensure_started();
   OWN(parse_args, (count, words));
   if (with_kymo) chain_load(lifecycle_asked_tools());
+  arguments_for_others(&count, &words);
   OTHERS(parse_args, false, (count, words));
 }
 

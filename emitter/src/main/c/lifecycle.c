@@ -37,6 +37,7 @@ static void learn_options(const struct job *job) {
   for (char *at = member_read_environment(&ring.member); *at; at += strlen(at) + 1) {
     const char *value = at + strcspn(at, "=") + 1;
     if (strncmp(at, "KYMO_TOOL=", 10) == 0) asked_tools = value;
+    if (strncmp(at, "KYMO_RUN_REST=", 14) == 0) arguments_leave(value);
     if (strncmp(at, "KYMO_RUN_MISTAKE", 16) == 0 && job->rank <= 0) say("%s", value);
   }
 }

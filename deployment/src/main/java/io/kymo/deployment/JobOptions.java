@@ -47,10 +47,18 @@ final class JobOptions {
     if (arguments == null) {
       return terms(standing ? Map.of() : exported(), List.of());
     }
+    OptionText text =
+        arguments.text().isEmpty()
+            ? null
+            : new OptionText(
+                arguments.text(),
+                OptionParser.allOptions(),
+                Wiring.BUILT_IN,
+                arguments.shared() || !options.plugins.tools.isEmpty());
     if (firstArguments == null) {
       firstArguments = arguments.text();
-      if (!arguments.text().isEmpty()) {
-        adopt(arguments);
+      if (text != null) {
+        adopt(text, Path.of(arguments.folder()));
       }
       if (!standing && !options.plugins.load().isEmpty()) {
         Printouts.keep();
@@ -63,7 +71,10 @@ final class JobOptions {
     }
     Map<String, String> answer = new LinkedHashMap<>();
     answer.put("KYMO_TOOL", options.variables().getOrDefault("KYMO_TOOL", ""));
-    notices.forEach(text -> answer.put("KYMO_RUN_MISTAKE" + answer.size(), Messages.oneLine(text)));
+    if (text != null) {
+      answer.put("KYMO_RUN_REST", text.forOtherTools());
+    }
+    notices.forEach(line -> answer.put("KYMO_RUN_MISTAKE" + answer.size(), Messages.oneLine(line)));
     return terms(answer, notices);
   }
 
@@ -82,10 +93,7 @@ final class JobOptions {
     return variables;
   }
 
-  private void adopt(ToolArguments arguments) {
-    OptionText text =
-        new OptionText(
-            arguments.text(), OptionParser.allOptions(), Wiring.BUILT_IN, arguments.shared());
+  private void adopt(OptionText text, Path folder) {
     mistakes.addAll(text.mistakes());
     Map<String, String> variables = new LinkedHashMap<>(options.variables());
     Set<String> replaced = new HashSet<>(Set.of("KYMO_KAFKA_PROPERTY")); // adds up, key by key
@@ -94,7 +102,7 @@ final class JobOptions {
       attempt(
           given.place(),
           () -> {
-            String value = given.resolvedIn(Path.of(arguments.folder())).value();
+            String value = given.resolvedIn(folder).value();
             Options.parse(List.of(given.option().longestName() + "=" + value), Map.of())
                 .checkAlone();
             if (replaced.add(name) || !given.option().isMultiValue()) {

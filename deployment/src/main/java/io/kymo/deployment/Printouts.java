@@ -6,6 +6,8 @@ import io.kymo.sinks.console.Units;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * Keeps what the user's code prints in a collector that has no terminal, for the report's reader.
@@ -32,9 +34,11 @@ final class Printouts extends OutputStream {
 
   private synchronized String drain() {
     StringBuilder text = new StringBuilder();
+    Set<String> frames = new HashSet<>(); // a stack overflow repeats one a thousand times
     bytes
         .toString(UTF_8)
         .lines()
+        .filter(line -> !line.startsWith("\tat ") || frames.add(line))
         .forEach(line -> text.append("  " + Messages.oneLine(line) + "\n"));
     if (leftOutBytes > 0) {
       text.append("  ... and " + Units.bytes(leftOutBytes) + " more\n");

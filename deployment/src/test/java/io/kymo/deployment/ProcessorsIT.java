@@ -214,6 +214,16 @@ class ProcessorsIT {
   }
 
   @Test
+  void oneFileIsAttachedTwiceUnderTwoNames() {
+    assertThat(
+            box.profile(
+                    "--processor '%s(over=20ms),%<s(over=0ns,as=All)'".formatted(SLOW), THREE_SLOW)
+                .err())
+        .contains("SlowKernels: 3 results")
+        .containsPattern("All: [3-6] results");
+  }
+
+  @Test
   void aFileFromWindowsCompilesUnderAnyName() throws IOException {
     box.write("my slow (2).java", "\uFEFF" + Files.readString(Path.of(SLOW)).replace("\n", "\r\n"));
 

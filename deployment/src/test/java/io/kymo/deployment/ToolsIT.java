@@ -64,6 +64,18 @@ class ToolsIT {
   }
 
   @Test
+  void kymosOwnArgumentsAreKeptFromOtherTools() {
+    String arguments = "KOKKOS_TOOLS_ARGS='-t 5 --summary s.json timer 0.1 --tool b.so --theirs' ";
+    Sandbox.Outcome run =
+        box.shell(arguments + "kymo run --tool a.so -- " + box.app(WORK)).succeeded();
+
+    assertThat(run.out())
+        .contains("a.so is given: -t 5 0.1 --theirs.", "b.so is given: -t 5 0.1 --theirs.");
+    assertThat(run.err()).doesNotContain("kymo: ");
+    assertThat(box.totals().counts()).hasSize(3);
+  }
+
+  @Test
   void idsStayApartOverThreadsLongKernelsAndMadeUpEnds() {
     String thread = "thread; repeat 50000; kernel k; done; done; ";
     Sandbox.Outcome run =

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -102,8 +103,20 @@ final class Isolation {
     Flux.generate(this::deliver)
         // Given the service itself, Reactor would submit tasks, whose futures swallow errors.
         .subscribeOn(Schedulers.fromExecutor(task -> executor.execute(task)))
-        .publish(shared -> subscriber.apply(shared.doOnRequest(handover::requested)), 1)
+        .publish(shared -> subscriber.apply(fromTheStart(shared)), 1)
         .subscribe(handover::give, handover::end, () -> handover.end(null));
+  }
+
+  /** A subscription that would silently miss events fails instead. */
+  private Flux<Batch> fromTheStart(Flux<Batch> shared) {
+    AtomicBoolean begun = new AtomicBoolean();
+    return Flux.defer(
+        () ->
+            begun.get()
+                ? Flux.error(
+                    new IllegalStateException(
+                        "it subscribed again after the stream had begun. Branch with publish(...) at the start."))
+                : shared.doOnNext(batch -> begun.set(true)).doOnRequest(handover::requested));
   }
 
   private void deliver(SynchronousSink<Batch> sink) {

@@ -198,6 +198,18 @@ class IsolationTest {
   }
 
   @Test
+  void twoSubscriptionsAtTheStartSeeEverythingAndALateOneFails() {
+    Processor both =
+        new Custom("both", Delivery.INLINE, batches -> Flux.merge(echo(batches), echo(batches)));
+    Processor again =
+        new Custom("again", Delivery.INLINE, batches -> Flux.concat(echo(batches), echo(batches)));
+
+    assertThat(Pipeline.of(both).results(kernels(500))).hasSize(1000);
+    assertThatThrownBy(() -> Pipeline.of(again).results(kernels(5)))
+        .hasMessageContaining("subscribed again");
+  }
+
+  @Test
   void theCallerCanStopWaitingForOneThatIsBehind() {
     Processor stuck = new Custom("stuck", Delivery.SPOOLED, batches -> Flux.never());
     List<String> asked = new ArrayList<>();

@@ -73,6 +73,8 @@ final class ConfigFile {
         readTable(inner, key);
       } else if (option == null || name.equals(Assignment.CONFIG)) {
         throw new ConfigException(place + ": " + unknown(group, key));
+      } else if (entry.getValue() instanceof Boolean) {
+        throw new ConfigException(place + ": " + key + " takes a text, not true or false");
       } else {
         add(option, texts(entry.getValue(), place), place);
       }
@@ -131,6 +133,10 @@ final class ConfigFile {
       if (!(plugin.getValue() instanceof TomlTable settings)) {
         throw new ConfigException(
             place + ": settings need their owner's name, as in [processor.\"Mine.java\"]");
+      }
+      if (settings.get("java") instanceof TomlTable || settings.get("jar") instanceof TomlTable) {
+        throw new ConfigException(
+            place + ": a file's name needs quotes, as in [processor.\"Mine.java\"]");
       }
       items.add(new Item(plugin.getKey(), null, settings(settings, place)).toString());
     }

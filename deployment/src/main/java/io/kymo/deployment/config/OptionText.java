@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
@@ -21,6 +22,7 @@ public final class OptionText {
   private final Collection<String> builtIn;
   private final boolean shared;
   private final List<Assignment> assignments = new ArrayList<>();
+  private final List<String> foreign = new ArrayList<>();
   private final List<String> mistakes = new ArrayList<>();
 
   /**
@@ -32,7 +34,7 @@ public final class OptionText {
   public OptionText(String text, CommandSpec options, Collection<String> builtIn, boolean shared) {
     this.options = options;
     this.builtIn = builtIn;
-    this.shared = shared;
+    this.shared = shared || Pattern.compile("(^|[\\s,]|--)tool[\\s=]").matcher(text).find();
     try {
       Deque<String> words = new ArrayDeque<>(Item.split(text, " \t\n"));
       while (!words.isEmpty()) {
@@ -40,11 +42,13 @@ public final class OptionText {
         if (word.startsWith("-")) {
           readFlag(word, words);
         } else {
-          Item.parseList(word).forEach(this::readItem);
+          readItems(word);
         }
       }
     } catch (ConfigException e) {
       mistakes.add(PLACE + ": " + e.getMessage());
+      foreign.clear();
+      foreign.add(text);
     }
   }
 
@@ -56,12 +60,32 @@ public final class OptionText {
     return mistakes;
   }
 
+  /** The words that are not Kymo's. Some tools end the program at a word that is not theirs. */
+  public String forOtherTools() {
+    return String.join(" ", foreign);
+  }
+
+  private void readItems(String word) {
+    int before = assignments.size();
+    List<Item> items = Item.parseList(word);
+    items.forEach(this::readItem);
+    if (assignments.size() == before
+        && items.stream()
+            .noneMatch(
+                item ->
+                    builtIn.contains(item.name())
+                        || !Assignment.keys(options, item.name()).isEmpty())) {
+      foreign.add(word);
+    }
+  }
+
   private void readFlag(String word, Deque<String> rest) {
     String[] parts = word.split("=", 2);
     boolean valueFollows = parts.length == 1 && !rest.isEmpty() && !rest.element().startsWith("--");
     String value = parts.length == 2 ? parts[1] : valueFollows ? rest.remove() : "";
     OptionSpec option = parts[0].startsWith("--") ? options.findOption(parts[0]) : null;
     if (option == null) {
+      foreign.add(valueFollows ? word + " " + value : word);
       unknown(
           "option",
           parts[0],

@@ -182,10 +182,10 @@ public final class Plugins {
     for (Plugin plugin : made) {
       plugin.configure(settings);
       Delivery delivery = settings.choice("delivery", DELIVERIES, plugin.delivery());
-      String name = plugin.name();
+      String name = settings.text("as", plugin.name());
       if (name.isBlank() || !names.add(name)) {
         throw new IllegalArgumentException(
-            "the name '" + name + "' is empty or taken; override name()");
+            "the name '" + name + "' is empty or taken; give it another with (as=NAME)");
       }
       if (plugin instanceof Processor processor) {
         processors.add(new Attached(processor, name, delivery));
