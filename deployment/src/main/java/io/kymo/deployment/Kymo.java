@@ -19,19 +19,6 @@ import reactor.core.Exceptions;
     name = "kymo",
     description = "Live kernel time and memory for Kokkos applications.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {
-      ScriptCommands.Demo.class,
-      ScriptCommands.Run.class,
-      ScriptCommands.Connector.class,
-      CollectCommand.class,
-      ReportCommand.class,
-      FlushCommand.class,
-      AggregateCommand.class,
-      BrokerCommand.class,
-      DoctorCommand.class,
-      CompletionCommand.class,
-      ScriptCommands.ToolHelp.class
-    },
     footerHeading = "%nExamples:%n",
     footer = {
       "  kymo demo",
@@ -44,6 +31,20 @@ import reactor.core.Exceptions;
       "  kymo run --kafka localhost:9092 -- ./app"
     })
 public final class Kymo {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          ScriptCommands.Demo.class,
+          ScriptCommands.Run.class,
+          ScriptCommands.Connector.class,
+          CollectCommand.class,
+          ReportCommand.class,
+          FlushCommand.class,
+          AggregateCommand.class,
+          BrokerCommand.class,
+          DoctorCommand.class,
+          CompletionCommand.class,
+          ScriptCommands.ToolHelp.class);
+
   static final int EXIT_FAILED = 1;
   static final int EXIT_USAGE = 2;
 
@@ -72,9 +73,21 @@ public final class Kymo {
     }
   }
 
+  /** Setting up every command would add a quarter to the start of one. */
+  private static CommandLine commandsFor(String name) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(type -> type.getAnnotation(Command.class).name().equals(name))
+            .toList();
+    CommandLine line = new CommandLine(new Kymo());
+    (named.isEmpty() || name.equals("completion") ? COMMANDS : named).forEach(line::addSubcommand);
+    return line;
+  }
+
   private static int execute(String[] arguments) {
 
-    CommandLine commands = OptionParser.of(new Kymo(), List.of(arguments), System.getenv());
+    CommandLine commands =
+        OptionParser.of(commandsFor(arguments[0]), List.of(arguments), System.getenv());
     commands.getCommandSpec().version("Kymo " + Kymo.class.getPackage().getImplementationVersion());
     commands.setParameterExceptionHandler(
         (e, given) -> {

@@ -27,15 +27,13 @@ final class OptionParser {
     return CommandSpec.forAnnotatedObject(new Options());
   }
 
-  static CommandLine of(Object command, List<String> arguments, Map<String, String> variables) {
-    CommandLine line = new CommandLine(command);
-    CommandSpec all = command instanceof Options ? line.getCommandSpec() : allOptions();
+  static CommandLine of(CommandLine line, List<String> arguments, Map<String, String> variables) {
     return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setUsageHelpLongOptionsMaxWidth(28)
         .registerConverter(Pattern.class, OptionParser::pattern)
         .registerConverter(Duration.class, OptionParser::duration)
-        .setDefaultValueProvider(new Defaults(arguments, variables, all));
+        .setDefaultValueProvider(new Defaults(arguments, variables, OptionParser::allOptions));
   }
 
   private static Duration duration(String text) {

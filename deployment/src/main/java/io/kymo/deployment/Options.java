@@ -95,7 +95,7 @@ final class Options {
   /** The options of a collector that a job started: flags, over variables, over a config file. */
   static Options parse(List<String> arguments, Map<String, String> variables) {
     Options options = new Options();
-    OptionParser.of(options, arguments, variables)
+    OptionParser.of(new CommandLine(options), arguments, variables)
         .setCommandName("kymo run")
         .parseArgs(arguments.toArray(String[]::new));
     return options;
@@ -138,7 +138,7 @@ final class Options {
   }
 
   List<String> misspeltVariables() {
-    return defaults().misspeltVariables();
+    return defaults().misspeltVariables(command().getCommandSpec());
   }
 
   /** A variable that is still set from a run would make a report replace that run's file. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
@@ -22,16 +23,16 @@ public final class Defaults implements CommandLine.IDefaultValueProvider {
 
   private final Map<String, String> variables;
   private final Map<String, Assignment> inFile = new HashMap<>();
-  private final CommandSpec allOptions;
 
   /**
    * Reads the config file, if the arguments or the variables name one.
    *
    * @param allOptions those that a file may hold, whether or not this command takes them
    */
-  public Defaults(List<String> arguments, Map<String, String> variables, CommandSpec allOptions) {
+  public Defaults(
+      List<String> arguments, Map<String, String> variables, Supplier<CommandSpec> allOptions) {
     this.variables = variables;
-    this.allOptions = allOptions;
+
     String file = variables.getOrDefault("KYMO_CONFIG", "");
     for (int i = 0; i < arguments.size(); i++) {
       if (arguments.get(i).startsWith(Assignment.CONFIG + "=")) {
@@ -41,7 +42,7 @@ public final class Defaults implements CommandLine.IDefaultValueProvider {
       }
     }
     if (!file.isEmpty() && !arguments.contains("--help") && !arguments.contains("-h")) {
-      ConfigFile.read(Path.of(file), allOptions)
+      ConfigFile.read(Path.of(file), allOptions.get())
           .forEach(assignment -> inFile.put(assignment.option().longestName(), assignment));
     }
   }
@@ -73,9 +74,9 @@ public final class Defaults implements CommandLine.IDefaultValueProvider {
   }
 
   /** A message for each variable that is nearly one of Kymo's. Others may be the user's own. */
-  public List<String> misspeltVariables() {
+  public List<String> misspeltVariables(CommandSpec options) {
     List<String> known = new ArrayList<>(OTHER_VARIABLES);
-    allOptions.options().forEach(option -> known.add(Assignment.variable(option)));
+    options.options().forEach(option -> known.add(Assignment.variable(option)));
     List<String> bare = known.stream().map(name -> name.substring("KYMO_".length())).toList();
     List<String> messages = new ArrayList<>();
     for (String name : new TreeSet<>(variables.keySet())) {
