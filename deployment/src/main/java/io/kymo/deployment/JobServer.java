@@ -9,6 +9,7 @@ import io.kymo.sinks.console.ConsoleSink;
 import io.kymo.sinks.kafka.Outbox;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,9 +21,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ParameterException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 /** Runs a pipeline for each job of a collector, and gets its report to somebody. */
 final class JobServer {
+
+  /** With its jobs let go, only Kafka's drain may remain. A collector must not stay for ever. */
+  private static final Duration AFTER_LAST_JOB = Duration.ofSeconds(60);
 
   private final Options options;
   private final boolean standing;
@@ -72,7 +77,13 @@ final class JobServer {
   /** Returns when the collector ends. SIGTERM, SIGINT and SIGHUP make it drain and report first. */
   void serveAll(Collector collector) {
     Interruption.onSignal(collector::stop);
-    collector.jobs().flatMap(this::serve, Integer.MAX_VALUE).blockLast();
+    Sinks.Empty<Void> left = Sinks.empty();
+    collector
+        .jobs()
+        .doOnComplete(left::tryEmitEmpty)
+        .flatMap(this::serve, Integer.MAX_VALUE)
+        .takeUntilOther(left.asMono().then(Mono.delay(AFTER_LAST_JOB)))
+        .blockLast();
   }
 
   private Mono<Void> serve(Job job) {
