@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -61,6 +62,13 @@ class IsolationTest {
     return pipeline.process(source).collect(Summarizer::new, Summarizer::add).block().snapshot();
   }
 
+  private static Processor spooledUntil(CountDownLatch start, Consumer<Batch> action) {
+    return new Custom(
+        "late",
+        Delivery.SPOOLED,
+        batches -> batches.doOnNext(batch -> await(start)).doOnNext(action).thenMany(Flux.empty()));
+  }
+
   private static void await(CountDownLatch latch) {
     try {
       latch.await();
@@ -74,15 +82,7 @@ class IsolationTest {
     Flux<Batch> source = kernels(KERNELS);
     CountDownLatch ended = new CountDownLatch(1);
     List<Event> seen = new ArrayList<>();
-    Processor late =
-        new Custom(
-            "late",
-            Delivery.SPOOLED,
-            batches ->
-                batches
-                    .doOnNext(batch -> await(ended))
-                    .doOnNext(batch -> batch.forEach(seen::add))
-                    .thenMany(Flux.empty()));
+    Processor late = spooledUntil(ended, batch -> batch.forEach(seen::add));
 
     Pipeline.of(late).results(source.doOnComplete(ended::countDown));
 
@@ -179,14 +179,7 @@ class IsolationTest {
     AtomicLong seen = new AtomicLong();
     Processor flood = new Custom("flood", Delivery.DIRECT, batches -> echo(batches));
     Processor late =
-        new Custom(
-            "late",
-            Delivery.SPOOLED,
-            batches ->
-                batches
-                    .doOnNext(batch -> await(ended))
-                    .doOnNext(batch -> seen.addAndGet(batch.ofType(Result.class).size()))
-                    .thenMany(Flux.empty()));
+        spooledUntil(ended, batch -> seen.addAndGet(batch.ofType(Result.class).size()));
     Flux<Batch> source = kernels(40_000).flatMapIterable(Batch::events).map(Batch::of);
     Summary summary = summarize(Pipeline.of(flood, late), source.doOnComplete(ended::countDown));
 
