@@ -30,6 +30,7 @@
     <maven.test.skip>false</maven.test.skip>
     <java-format.version>1.28.0</java-format.version>
     <reactor.version>3.9.0</reactor.version>
+    <jackson.version>3.3.0</jackson.version>
     <kafka.version>4.4.0</kafka.version>
     <!-- The C compiler is $CC, else cc. -->
     <c.compile>$${CC:-cc} -std=gnu11 -D_GNU_SOURCE -O2 -g -pthread -Wall -Wextra ${c.lint}</c.compile>

@@ -148,6 +148,8 @@
                   <include>info.picocli</include>
                   <include>org.tomlj</include>
                   <include>org.antlr</include>
+                  <include>org.ejml</include>
+                  <include>net.java.dev.jna</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -156,6 +158,7 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>%regex[com/sun/jna/(?!linux-(x86-64|aarch64|ppc64le)/)[^/]*-[^/]*/.*]</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -193,7 +196,9 @@
               <arguments>
                 <argument>-ec</argument>
                 <argument>${c.compile} -I../emitter/src/main/c src/test/c/driver.c -ldl -o target/driver
-                  ${c.compile} -I../emitter/src/main/c src/test/c/spy.c -shared -fPIC -o target/libspy.so</argument>
+                  ${c.compile} -I../emitter/src/main/c src/test/c/spy.c -shared -fPIC -o target/libspy.so
+                  ${c.compile} src/test/c/vendors.c -shared -fPIC -Wl,-soname,libcuda.so.1 -o target/libvendors.so
+                  ${c.compile} src/test/c/vendors.c -shared -fPIC -DOLD_VARIORUM -o target/libvendors-old.so</argument>
               </arguments>
             </configuration>
           </execution>

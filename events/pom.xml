@@ -14,7 +14,7 @@
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>3.3.0</version>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>

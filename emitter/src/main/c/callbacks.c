@@ -4,6 +4,7 @@
 
 #include "arguments.h"
 #include "fencing.h"
+#include "gpus.h"
 #include "home.h"
 #include "lifecycle.h"
 #include "system.h"
@@ -110,6 +111,7 @@ static inline void begin_kernel(enum kind kind, const char *text, uint32_t devic
   if (is_synchronous(device)) {
     count_host_kernel(writer, 1);
   } else {
+    gpus_announce(device);
     timing = fencing_prepare_kernel(device);
     flags = timing == TIMING_FENCED ? ID_FENCED : 0;
   }

@@ -4,7 +4,14 @@
 #include "kokkos_tools.h"
 #include "writer.h"
 
-enum backend { BACKEND_SERIAL = 0, BACKEND_OPENMP = 1, BACKEND_THREADS = 6 };
+enum backend {
+  BACKEND_SERIAL = 0,
+  BACKEND_OPENMP = 1,
+  BACKEND_CUDA = 2,
+  BACKEND_HIP = 3,
+  BACKEND_HPX = 5,
+  BACKEND_THREADS = 6
+};
 
 /* Kokkos 3.6.00 put the backend in the bits of the device number, which Serial never has. */
 static inline uint32_t mended_device(uint32_t device) {

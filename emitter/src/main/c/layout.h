@@ -101,8 +101,9 @@ enum record_type {
 
 enum clock_flags { CLOCK_AFTER_GAP = 1, CLOCK_NEW_THREAD = 2 };
 
-/* A name key is timing << 40 | kind << 32 | Kokkos device id. */
-enum kind { KIND_FOR, KIND_REDUCE, KIND_SCAN, KIND_FENCE, KIND_REGION, KIND_SECTION };
+/* A name key is timing << 40 | kind << 32 | Kokkos device id. The text of a KIND_GPU name
+ * identifies that device. */
+enum kind { KIND_FOR, KIND_REDUCE, KIND_SCAN, KIND_FENCE, KIND_REGION, KIND_SECTION, KIND_GPU };
 enum timing { TIMING_HOST, TIMING_FENCED, TIMING_LAUNCH };
 #define NO_NAME UINT32_MAX
 

@@ -49,6 +49,7 @@ final class DoctorCommand implements Callable<Integer> {
     show("clock", MachineChecks::clock);
     show("saved reports", MachineChecks::stateFolder);
     show("trial run", () -> MachineChecks.trialRun(List.of()));
+    showMeters();
     show("options", this::checkOptions);
     if (!options.plugins.processors.isEmpty() || !options.plugins.sinks.isEmpty()) {
       show("your code", this::checkPlugins);
@@ -64,6 +65,14 @@ final class DoctorCommand implements Callable<Integer> {
       show("program", () -> ProgramCheck.run(named));
     }
     return failed ? Kymo.EXIT_FAILED : 0;
+  }
+
+  private void showMeters() throws InterruptedException {
+    if (options.power.isOn()) {
+      for (Finding finding : MeterChecks.run(options.power.search())) {
+        show("power", () -> finding);
+      }
+    }
   }
 
   private Finding checkOptions() {

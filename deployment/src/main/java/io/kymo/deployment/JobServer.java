@@ -5,6 +5,8 @@ import io.kymo.emitter.Collector;
 import io.kymo.emitter.Job;
 import io.kymo.events.Batch;
 import io.kymo.processors.Pipeline;
+import io.kymo.processors.power.meters.Meters;
+import io.kymo.processors.power.meters.Sampler;
 import io.kymo.sinks.console.ConsoleSink;
 import io.kymo.sinks.kafka.Outbox;
 import java.io.IOException;
@@ -12,7 +14,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -37,6 +41,8 @@ final class JobServer {
 
   /** Told to a job that runs already. */
   private final List<String> mistakes;
+
+  private final Map<Meters.Search, Sampler> samplers = new ConcurrentHashMap<>();
 
   private JobServer(Options options, boolean standing, String refusal, List<String> mistakes) {
     this.options = options;
@@ -99,6 +105,8 @@ final class JobServer {
   private Mono<Void> run(Job job) {
     JobOptions chosen = new JobOptions(options, standing, mistakes);
     AtomicReference<@Nullable Outbox> outbox = new AtomicReference<>();
+    JobMeters meters =
+        new JobMeters(job, search -> samplers.computeIfAbsent(search, Sampler::new), options.power);
     // Files are opened once there is a process: it shows whether the job spans nodes, and a run
     // without one leaves earlier files alone.
     return job.batches(chosen::termsFor)
@@ -106,8 +114,9 @@ final class JobServer {
             (first, batches) ->
                 first.isOnComplete()
                     ? Mono.just(job.printsReport() ? Messages.NOBODY_ATTACHED : "")
-                    : report(job, chosen.get(), batches, outbox))
+                    : report(job, chosen.get(), meters.attach(batches, chosen.get().power), outbox))
         .single()
+        .doOnTerminate(meters::close)
         .onErrorResume(e -> Mono.just(Messages.lines(List.of("the collector failed: " + e))))
         .flatMap(
             text ->

@@ -17,7 +17,7 @@ import reactor.core.Exceptions;
 /** The commands that need Java. The {@code kymo} script starts the others itself. */
 @Command(
     name = "kymo",
-    description = "Live kernel time and memory for Kokkos applications.",
+    description = "Live kernel time, energy and memory for Kokkos applications.",
     synopsisSubcommandLabel = "COMMAND",
     footerHeading = "%nExamples:%n",
     footer = {
@@ -27,6 +27,7 @@ import reactor.core.Exceptions;
       "  KOKKOS_TOOLS_LIBS=$(kymo connector) ./app",
       "  kymo report s.*.json",
       "  kymo run --processor SlowKernels.java -- ./app",
+      "  kymo power --every 1s",
       "  kymo doctor ./app",
       "  kymo run --kafka localhost:9092 -- ./app"
     })
@@ -38,6 +39,7 @@ public final class Kymo {
           ScriptCommands.Connector.class,
           CollectCommand.class,
           ReportCommand.class,
+          PowerCommand.class,
           FlushCommand.class,
           AggregateCommand.class,
           BrokerCommand.class,

@@ -3,12 +3,14 @@ package io.kymo.deployment;
 import io.kymo.deployment.config.Defaults;
 import io.kymo.events.plugin.Settings;
 import io.kymo.events.plugin.Spelling;
+import io.kymo.processors.power.meters.CpuModel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
@@ -32,16 +34,19 @@ final class OptionParser {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setUsageHelpLongOptionsMaxWidth(28)
         .registerConverter(Pattern.class, OptionParser::pattern)
-        .registerConverter(Duration.class, OptionParser::duration)
+        .registerConverter(Duration.class, explained(Settings::parseDuration))
+        .registerConverter(CpuModel.class, explained(CpuModel::parse))
         .setDefaultValueProvider(new Defaults(arguments, variables, OptionParser::allOptions));
   }
 
-  private static Duration duration(String text) {
-    try {
-      return Settings.parseDuration(text);
-    } catch (IllegalArgumentException e) {
-      throw new CommandLine.TypeConversionException(e.getMessage());
-    }
+  private static <T> CommandLine.ITypeConverter<T> explained(Function<String, T> parse) {
+    return text -> {
+      try {
+        return parse.apply(text);
+      } catch (IllegalArgumentException e) {
+        throw new CommandLine.TypeConversionException(e.getMessage());
+      }
+    };
   }
 
   private static Pattern pattern(String text) {

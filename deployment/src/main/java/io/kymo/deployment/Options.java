@@ -86,6 +86,7 @@ final class Options {
 
   @Mixin PluginOptions plugins = new PluginOptions();
 
+  @Mixin PowerOptions power = new PowerOptions();
   @Mixin KafkaOptions kafka = new KafkaOptions();
 
   @Mixin ConfigOption config = new ConfigOption();

@@ -7,6 +7,7 @@ import io.kymo.processors.Pipeline;
 import io.kymo.processors.Processor;
 import io.kymo.processors.filtering.Filter;
 import io.kymo.processors.memory.MemoryTracker;
+import io.kymo.processors.power.PowerEstimator;
 import io.kymo.processors.timing.KernelTimer;
 import io.kymo.sinks.Sink;
 import io.kymo.sinks.kafka.KafkaSink;
@@ -22,21 +23,27 @@ final class Wiring {
   private Wiring() {}
 
   /** The processors that always run. */
-  static final Set<String> BUILT_IN = Set.of("timer", "memory");
+  static final Set<String> BUILT_IN = Set.of("timer", "memory", "power-estimator");
 
   /** A user's processor follows the built-in ones, unless it selects what they are to see. */
   static Pipeline processors(Options options) {
     List<Processor> processors = new ArrayList<>();
+    List<Processor> own = options.plugins.load().processors();
+    List<Processor> selecting = own.stream().filter(Processor::selects).toList();
+    Processor power = new PowerEstimator();
     if (options.filters()) {
-      processors.add(
+      Filter filter =
           new Filter(
               options.filterName,
               options.filterExclude,
               Set.copyOf(options.filterKinds),
-              options.filterRegion));
+              options.filterRegion);
+      power = new PowerEstimator(filter::passes);
+      processors.add(filter);
     }
-    List<Processor> own = options.plugins.load().processors();
-    own.stream().filter(Processor::selects).forEach(processors::add);
+    processors.addAll(selecting);
+    // What the filter removes still drew power, so the fit must see it.
+    processors.add(selecting.isEmpty() ? 0 : processors.size(), power);
     processors.add(new KernelTimer());
     processors.add(new MemoryTracker());
     own.stream().filter(processor -> !processor.selects()).forEach(processors::add);

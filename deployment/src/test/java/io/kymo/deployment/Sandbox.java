@@ -38,12 +38,17 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
   Path folder;
   Path sharedMemory;
+
+  /** Empty unless a test fills it, so that no test depends on this machine's meters. */
+  Path sysfs;
+
   private final List<Process> started = new ArrayList<>();
   private int files;
 
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
     folder = Files.createTempDirectory("kymo-test").toRealPath();
+    sysfs = Files.createTempDirectory("kymo-sysfs");
     sharedMemory = Files.createTempDirectory(Path.of("/dev/shm"), "kymo-test");
   }
 
@@ -63,7 +68,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     started.forEach(Process::destroyForcibly);
     collectors().forEach(ProcessHandle::destroyForcibly);
     await("collectors to end", () -> collectors().isEmpty());
-    shell("rm -rf \"$KYMO_SHM\" \"$PWD\"");
+    shell("rm -rf \"$KYMO_SHM\" \"$KYMO_SYSFS\" \"$PWD\"");
   }
 
   /** Saves a script for the driver, with ";" between its commands, and returns how to run it. */
@@ -92,6 +97,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     environment.put("KYMO_SHM", sharedMemory.toString());
     environment.put("XDG_STATE_HOME", folder.resolve("state").toString());
     environment.put("XDG_DATA_HOME", folder.resolve("data").toString());
+    environment.put("KYMO_SYSFS", sysfs.toString());
     environment.put("CONNECTOR", CONNECTOR);
     environment.put("DRIVER", DRIVER);
     try {

@@ -45,6 +45,18 @@ record Totals(JsonNode json) {
     return found.get(0);
   }
 
+  /** The meters by name. */
+  Map<String, JsonNode> meters() {
+    return json.required("energy")
+        .required("meters")
+        .valueStream()
+        .collect(Collectors.toMap(meter -> text(meter, "name"), meter -> meter));
+  }
+
+  static double real(JsonNode node, String field) {
+    return node.required(field).doubleValue();
+  }
+
   long events(String field) {
     return number(json.required("events"), field);
   }

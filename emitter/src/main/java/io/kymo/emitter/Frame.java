@@ -3,6 +3,7 @@ package io.kymo.emitter;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.OpenWork;
 import io.kymo.events.Site;
+import io.kymo.events.Timing;
 import org.jspecify.annotations.Nullable;
 
 /** Work that has begun. Frames are reused, so that a begin allocates nothing. */
@@ -28,6 +29,9 @@ final class Frame {
   }
 
   OpenWork describe() {
-    return new OpenWork(site.thread(), site.kind(), site.name(), startNs);
+    return site.kind().isKernel() && site.timing() != Timing.HOST
+        ? new OpenWork(
+            site.thread(), site.kind(), site.name(), startNs, site.device(), site.timing())
+        : new OpenWork(site.thread(), site.kind(), site.name(), startNs);
   }
 }

@@ -1,6 +1,7 @@
 package io.kymo.emitter;
 
 import io.kymo.events.Batch;
+import io.kymo.events.ProcessInfo;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
@@ -117,8 +118,16 @@ public final class Job {
     if (subscribed.getAndSet(true)) {
       throw new IllegalStateException("a job's batches can be read only once");
     }
-    Timeline timeline = Timeline.startingBefore(first.startNs(), first.startUnixNs());
-    return new JobReader(this, terms, timeline, roster);
+    return new JobReader(this, terms, timeline(), roster);
+  }
+
+  private Timeline timeline() {
+    return Timeline.startingBefore(first.startNs(), first.startUnixNs());
+  }
+
+  /** What to add to {@link System#nanoTime} for the time of this process's events. */
+  public long monotonicToEventNs(ProcessInfo process) {
+    return timeline().from(process.epochSeconds()).monotonicToEventNs();
   }
 
   /**

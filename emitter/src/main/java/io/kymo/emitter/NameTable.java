@@ -2,6 +2,7 @@ package io.kymo.emitter;
 
 import io.kymo.events.Device;
 import io.kymo.events.Kind;
+import io.kymo.events.Metadata;
 import io.kymo.events.Timing;
 import java.util.Arrays;
 import java.util.Objects;
@@ -16,14 +17,16 @@ final class NameTable {
   private static final String LOST = "(name lost)";
 
   private final RingFile file;
+  private final Pairer pairer;
   private final LabelPool labels;
   private final Label lostKernel;
   private final Label lostRegion;
   private @Nullable Label[] byNumber = new Label[256];
 
-  NameTable(RingFile file, LabelPool labels) {
+  NameTable(RingFile file, Pairer pairer) {
     this.file = file;
-    this.labels = labels;
+    this.pairer = pairer;
+    labels = pairer.labels;
     lostKernel = labels.of(Kind.FOR, LOST, null, Timing.LAUNCH);
     lostRegion = labels.of(Kind.REGION, LOST);
   }
@@ -36,26 +39,34 @@ final class NameTable {
     }
   }
 
-  Label define(Payload record) {
+  void define(Payload record) {
     long used = file.get(RingFile.Field.SAVED_NAME_WORDS);
     if (RingFile.SAVED_NAMES_WORD + used + record.remainingWords() <= RingFile.RING_WORD) {
       int added = record.copyTo(RingFile.SAVED_NAMES_WORD + (int) used);
       file.set(RingFile.Field.SAVED_NAME_WORDS, used + added);
     }
-    return read(record);
+    read(record);
   }
 
-  private Label read(Payload record) {
+  private void read(Payload record) {
     int number = (int) Objects.checkIndex(record.number(), NUMBER_LIMIT);
     long key = record.number();
-    Kind kind = Records.KINDS.get((int) (key >>> 32) & 0xff);
+    String text = record.text();
+    int kindNumber = (int) (key >>> 32) & 0xff;
+    if (kindNumber == Records.GPU_KIND) {
+      String gpu = Metadata.GPU_KEY + Device.fromKokkosId((int) key).index();
+      pairer.ledger.add(new Metadata(pairer.ledger.process, pairer.tickedNs(), gpu, text));
+      return;
+    } else if (text.equals(LabelPool.OTHER)) {
+      pairer.ledger.noticeOnce(
+          pairer.tickedNs(), "Names past the first 65,536, or 64 MiB, are added up under (other).");
+    }
+    Kind kind = Records.KINDS.get(kindNumber);
     Device device = kind.isKernel() || kind == Kind.FENCE ? Device.fromKokkosId((int) key) : null;
     if (number >= byNumber.length) {
       byNumber = Arrays.copyOf(byNumber, 2 * number);
     }
-    Label label = labels.of(kind, record.text(), device, Records.TIMINGS.get((int) (key >>> 40)));
-    byNumber[number] = label;
-    return label;
+    byNumber[number] = labels.of(kind, text, device, Records.TIMINGS.get((int) (key >>> 40)));
   }
 
   @Nullable Label find(long number) {

@@ -62,6 +62,10 @@ final class Pairer {
     lane.advance(timeNs);
   }
 
+  long tickedNs() {
+    return tickedNs;
+  }
+
   long nextTickNs() {
     return nextTickNs;
   }

@@ -8,7 +8,6 @@ import io.kymo.events.Kind;
 import io.kymo.events.Mark;
 import io.kymo.events.Metadata;
 import io.kymo.events.ProcessInfo;
-import io.kymo.events.Tick;
 import io.kymo.events.Timing;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -110,11 +109,7 @@ final class RecordDecoder {
     if (type == Records.CLOCK) {
       decodeClock(Records.thread(header), payload);
     } else if (type == Records.NAME) {
-      if (names.define(payload).name.equals(LabelPool.OTHER)) {
-        ledger.noticeOnce(
-            pairer.nextTickNs() - Tick.PERIOD_NS,
-            "Names past the first 65,536, or 64 MiB, are added up under (other).");
-      }
+      names.define(payload);
     } else if (type != Records.PADDING) {
       Lane lane = enter(header);
       if (lane != null) {

@@ -38,6 +38,10 @@ final class Records {
 
   static final List<Kind> KINDS =
       List.of(Kind.FOR, Kind.REDUCE, Kind.SCAN, Kind.FENCE, Kind.REGION, Kind.SECTION);
+
+  /** After {@link #KINDS}: a name that says which GPU a device is. */
+  static final int GPU_KIND = 6;
+
   static final List<Timing> TIMINGS = List.of(Timing.HOST, Timing.FENCED, Timing.LAUNCH);
 
   /** The record's type if it was committed in a lap of this parity, else 0. */

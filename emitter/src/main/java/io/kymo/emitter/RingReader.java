@@ -51,7 +51,7 @@ final class RingReader {
     lap = position >>> 32;
     index = (int) position;
     consumedByPredecessor = file.get(Field.CONSUMED);
-    names = new NameTable(file, pairer.labels);
+    names = new NameTable(file, pairer);
     decoder = new RecordDecoder(pairer, names, monotonicToEventNs, position != 0);
   }
 

@@ -45,10 +45,10 @@ public final class Batch {
     unusual = from.unusual;
   }
 
-  private Batch(Batch from, List<Event> nonKernels) {
+  private Batch(Batch from, List<Event> nonKernels, int[] kernelsBefore) {
     this.process = from.process;
     this.nonKernels = nonKernels;
-    this.kernelsBefore = from.kernelsBefore;
+    this.kernelsBefore = kernelsBefore;
     this.sites = from.sites;
     this.times = from.times;
     this.unusual = from.unusual;
@@ -168,9 +168,20 @@ public final class Batch {
     return this;
   }
 
+  /** The batch with one more event, not a kernel, just after so many of its {@link #nonKernels}. */
+  public Batch insert(int nonKernelIndex, Event event) {
+    List<Event> more = new ArrayList<>(nonKernels);
+    more.add(nonKernelIndex, event);
+    int[] before = new int[more.size()];
+    for (int i = 0; i < before.length; i++) {
+      before[i] = i < nonKernelIndex ? kernelsBefore[i] : i == 0 ? 0 : kernelsBefore[i - 1];
+    }
+    return new Batch(this, List.copyOf(more), before);
+  }
+
   /** The batch with each event but the kernels replaced by what the function makes of it. */
   public Batch mapNonKernels(UnaryOperator<Event> replace) {
-    return new Batch(this, nonKernels.stream().map(replace).toList());
+    return new Batch(this, nonKernels.stream().map(replace).toList(), kernelsBefore);
   }
 
   @Override

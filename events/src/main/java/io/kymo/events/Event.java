@@ -19,6 +19,7 @@ public sealed interface Event
         ProcessStarted,
         ProcessEnded,
         Notice,
+        PowerSample,
         Window,
         Result {
 

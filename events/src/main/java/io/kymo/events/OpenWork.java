@@ -1,4 +1,16 @@
 package io.kymo.events;
 
-/** Work that began at {@code sinceNs} and has not ended. */
-public record OpenWork(int thread, Kind kind, String name, long sinceNs) {}
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work that began at {@code sinceNs} and has not ended.
+ *
+ * @param device present for a kernel on an asynchronous backend
+ * @param timing how a kernel is being timed
+ */
+public record OpenWork(
+    int thread, Kind kind, String name, long sinceNs, @Nullable Device device, Timing timing) {
+  public OpenWork(int thread, Kind kind, String name, long sinceNs) {
+    this(thread, kind, name, sinceNs, null, Timing.HOST);
+  }
+}

@@ -42,6 +42,22 @@ public final class Samples {
     return random.nextLong() >>> (4 + random.nextInt(60));
   }
 
+  private Long maybeAmount() {
+    return random.nextBoolean() ? null : amount();
+  }
+
+  private Meter meter() {
+    return new Meter(
+        any(TEXTS),
+        any(List.of(Meter.Part.values())),
+        any(TEXTS),
+        random.nextBoolean(),
+        random.nextBoolean(),
+        TEXTS,
+        amount(),
+        maybeAmount());
+  }
+
   private Site site(Kind kind) {
     RegionPath path =
         RegionPath.of(Stream.generate(() -> any(TEXTS)).limit(random.nextInt(4)).toList());
@@ -86,7 +102,21 @@ public final class Samples {
                 amount(),
                 amount(),
                 text,
-                List.of(new OpenWork(1, Kind.SCAN, text, -5))),
+                List.of(
+                    new OpenWork(
+                        1, Kind.SCAN, text, -5, Device.fromKokkosId(2 << 24), Timing.FENCED))),
+            new PowerSample(
+                PROCESS,
+                ns,
+                text,
+                amount(),
+                List.of(PROCESS.id()),
+                random.nextBoolean(),
+                List.of(
+                    new PowerSample.Readings(
+                        meter(),
+                        List.of(new PowerSample.Step(-1, ns, amount(), maybeAmount())),
+                        text))),
             new ProcessStarted(PROCESS, ns, text),
             new ProcessEnded(PROCESS, ns, ProcessState.ABORTED, text),
             new Notice(PROCESS, ns, text),
@@ -115,6 +145,31 @@ public final class Samples {
             amount(),
             List.of(new CopyRow("a", "b", Timing.HOST, 1, amount(), 3)),
             List.of(new SpaceUsage("Host", 9, 8, 7, 6, 5, views, views))),
+        new EnergyWindow(
+            PROCESS,
+            0,
+            9,
+            "run",
+            List.of(
+                new MeterShare(
+                    meter(),
+                    amount(),
+                    1,
+                    amount(),
+                    2,
+                    3,
+                    new Estimate(5, 4, 6),
+                    maybeAmount(),
+                    maybeAmount(),
+                    any(TEXTS))),
+            List.of(
+                new EnergyRow(
+                    TimingRow.Key.ofRegion(RegionPath.of(TEXTS)),
+                    random.nextBoolean(),
+                    amount(),
+                    new Estimate(amount(), 0, amount()),
+                    maybeAmount(),
+                    random.nextBoolean()))),
         new ResultWindow(
             PROCESS,
             0,

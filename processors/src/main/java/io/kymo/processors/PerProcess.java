@@ -2,8 +2,11 @@ package io.kymo.processors;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
+import io.kymo.events.Notice;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
+import io.kymo.events.Result;
+import io.kymo.events.Window;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +48,8 @@ public interface PerProcess {
   private static List<Event> step(
       Map<ProcessInfo, PerProcess> states, Batch batch, Function<Event, PerProcess> create) {
     List<Event> results = new ArrayList<>();
-    if (batch.size() > 0) {
+    // Other processors' results may follow a process's end, and must not start it again.
+    if (batch.size() > 0 && (states.containsKey(batch.process()) || !isDerived(batch))) {
       PerProcess state = states.computeIfAbsent(batch.process(), p -> create.apply(batch.first()));
       state.add(batch, results::add);
       List<Event> others = batch.nonKernels();
@@ -55,5 +59,11 @@ public interface PerProcess {
       }
     }
     return results;
+  }
+
+  private static boolean isDerived(Batch batch) {
+    return batch.kernelCount() == 0
+        && batch.nonKernels().stream()
+            .allMatch(e -> e instanceof Window || e instanceof Result || e instanceof Notice);
   }
 }

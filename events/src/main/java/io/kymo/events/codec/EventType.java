@@ -4,6 +4,7 @@ import io.kymo.events.Allocation;
 import io.kymo.events.Deallocation;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.DualViewUse;
+import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
 import io.kymo.events.Fence;
 import io.kymo.events.Gap;
@@ -14,6 +15,7 @@ import io.kymo.events.MemoryEvent;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.Metadata;
 import io.kymo.events.Notice;
+import io.kymo.events.PowerSample;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessStarted;
@@ -149,6 +151,16 @@ record EventType<E extends Event>(
                 WindowFields.writeMemory(out, window);
               },
               (in, process, ns) -> WindowFields.readMemory(in, process, ns, in.number("end_ns"))),
+          new EventType<>(
+              "power_sample",
+              PowerSample.class,
+              EnergyFields::writeSample,
+              EnergyFields::readSample),
+          new EventType<>(
+              "energy_window",
+              EnergyWindow.class,
+              EnergyFields::writeWindow,
+              EnergyFields::readWindow),
           new EventType<>(
               "result_window",
               ResultWindow.class,

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The inverse of {@link FieldWriter}: ask for fields in the order in which they were written. */
 interface FieldReader {
-  /** Whether a field that JSON may leave out is there. The packed encoding leaves out none. */
-  default boolean has(String name) {
-    return true;
-  }
+  /** Whether a field that older files lack is there. */
+  boolean has(String name);
 
   long number(String name);
 
   @Nullable Integer optionalNumber(String name);
+
+  @Nullable Long optionalAmount(String name);
 
   boolean flag(String name);
 

@@ -14,6 +14,8 @@ interface FieldWriter {
 
   void optionalNumber(String name, @Nullable Integer value);
 
+  void optionalAmount(String name, @Nullable Long value);
+
   void flag(String name, boolean value);
 
   void text(String name, String value);
@@ -32,6 +34,9 @@ interface FieldWriter {
 
   /** An object of any JSON values. */
   void map(String name, Map<String, ?> values);
+
+  /** Any JSON values, as fields of this object. They are for people, and are not read back. */
+  default void figures(Map<String, ?> values) {}
 
   default void choice(String name, Enum<?> value) {
     text(name, Labels.of(value));

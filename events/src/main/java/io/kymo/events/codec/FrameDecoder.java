@@ -22,9 +22,9 @@ final class FrameDecoder {
   /**
    * Takes sites from {@code knownSites} where it can: equal ones compare slower than the same one.
    */
-  FrameDecoder(byte[] payload, Map<Site, Site> knownSites) {
+  FrameDecoder(byte[] payload, int version, Map<Site, Site> knownSites) {
     this.knownSites = knownSites;
-    in = new PackedFieldReader(payload);
+    in = new PackedFieldReader(payload, version);
     process = PartFields.readProcess(in);
     batch = new Batch.Builder(process);
   }

@@ -1,8 +1,10 @@
 package io.kymo.events.codec;
 
+import io.kymo.events.EnergyRow;
 import io.kymo.events.Kind;
 import io.kymo.events.ProcessState;
 import io.kymo.events.TimingRow;
+import io.kymo.events.summary.EnergyTotals;
 import io.kymo.events.summary.JobTotals;
 import io.kymo.events.summary.MergedRow;
 import java.util.EnumMap;
@@ -28,6 +30,7 @@ public final class JobJson {
     List<MergedRow> kernels = job.rows().stream().filter(r -> r.key().kind().isKernel()).toList();
     List<MergedRow> regions =
         job.rows().stream().filter(row -> row.key().kind() == Kind.REGION).toList();
+    Map<TimingRow.Key, List<EnergyRow>> energy = job.energy().rowsByKey();
     return Json.encode(
         out -> {
           out.number("schema", SCHEMA);
@@ -36,14 +39,20 @@ public final class JobJson {
           writeExtent(out, job);
           out.number("missing_records", missingRecords);
           out.optionalObject("events", job.counts(), SummaryJson::writeCounts);
-          writeRows(out, "kernels", kernels, rowLimit);
-          writeRows(out, "regions", regions, rowLimit);
+          EnergyFigures.write(out, job.energy());
+          writeRows(out, "kernels", kernels, energy, rowLimit);
+          writeRows(out, "regions", regions, energy, rowLimit);
         });
   }
 
-  private static void writeRows(FieldWriter out, String name, List<MergedRow> rows, int limit) {
+  private static void writeRows(
+      FieldWriter out,
+      String name,
+      List<MergedRow> rows,
+      Map<TimingRow.Key, List<EnergyRow>> energy,
+      int limit) {
     List<MergedRow> listed = rows.subList(0, Math.min(limit, rows.size()));
-    out.objects(name, listed, (entry, row) -> SummaryJson.writeRow(entry, row, false));
+    out.objects(name, listed, (entry, row) -> SummaryJson.writeRow(entry, row, energy, false));
     out.number(name + "_omitted", (long) rows.size() - listed.size());
   }
 
@@ -72,6 +81,7 @@ public final class JobJson {
           writeExtent(out, job);
           WindowFields.writeCounts(out, job.counts());
           out.objects("rows", job.rows(), JobJson::writeRow);
+          out.optionalObject("energy", job.energy(), EnergyFields::writeTotals);
         });
   }
 
@@ -91,7 +101,10 @@ public final class JobJson {
                 in.number("start_s"),
                 in.number("end_s"),
                 WindowFields.readCounts(in),
-                in.objects("rows", JobJson::readRow)));
+                in.objects("rows", JobJson::readRow),
+                in.has("energy")
+                    ? in.object("energy", EnergyFields::readTotals)
+                    : EnergyTotals.NONE));
   }
 
   private static Map<ProcessState, Integer> readStates(FieldReader in) {

@@ -24,6 +24,11 @@ record JsonFieldReader(Map<?, ?> object) implements FieldReader {
   }
 
   @Override
+  public @Nullable Long optionalAmount(String name) {
+    return has(name) ? amount(name) : null;
+  }
+
+  @Override
   public boolean flag(String name) {
     return object.containsKey(name) && as(Boolean.class, "true or false", name, get(name));
   }

@@ -22,6 +22,18 @@ record JsonFieldWriter(JsonGenerator json) implements FieldWriter {
   }
 
   @Override
+  public void optionalAmount(String name, @Nullable Long value) {
+    if (value != null) {
+      number(name, value);
+    }
+  }
+
+  @Override
+  public void figures(Map<String, ?> values) {
+    values.forEach((name, value) -> Json.writeValue(json.writeName(name), value));
+  }
+
+  @Override
   public void flag(String name, boolean value) {
     if (value) {
       json.writeBooleanProperty(name, true);

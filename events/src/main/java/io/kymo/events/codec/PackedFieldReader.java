@@ -18,9 +18,11 @@ final class PackedFieldReader implements FieldReader {
   private final List<String> texts = new ArrayList<>();
   private final List<RegionPath> paths = new ArrayList<>(List.of(RegionPath.ROOT));
   private final byte[] bytes;
+  private final int version;
   private int at;
 
-  PackedFieldReader(byte[] payload) {
+  PackedFieldReader(byte[] payload, int version) {
+    this.version = version;
     bytes = payload;
   }
 
@@ -72,6 +74,16 @@ final class PackedFieldReader implements FieldReader {
   @Override
   public @Nullable Integer optionalNumber(String name) {
     return optionalObject(name, in -> index(name));
+  }
+
+  @Override
+  public @Nullable Long optionalAmount(String name) {
+    return optionalObject(name, in -> amount(name));
+  }
+
+  @Override
+  public boolean has(String name) {
+    return version > 1;
   }
 
   @Override

@@ -81,6 +81,11 @@ final class PackedFieldWriter implements FieldWriter {
   }
 
   @Override
+  public void optionalAmount(String name, @Nullable Long value) {
+    optionalObject(name, value, (out, present) -> signed(present));
+  }
+
+  @Override
   public void flag(String name, boolean value) {
     unsigned(value ? 1 : 0);
   }

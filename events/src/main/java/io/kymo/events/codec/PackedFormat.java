@@ -20,7 +20,9 @@ final class PackedFormat {
   private PackedFormat() {}
 
   static final int MAGIC = 0x4f4d594b;
-  static final int VERSION = 1;
+
+  /** In version 1, open work has no device. */
+  static final int VERSION = 2;
 
   static final int VERSION_AT = 4;
   static final int LENGTH_AT = 8;

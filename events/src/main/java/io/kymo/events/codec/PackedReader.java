@@ -52,7 +52,7 @@ public final class PackedReader implements EventReader {
         if (knownSites.size() > KNOWN_SITES_LIMIT) {
           knownSites.clear();
         }
-        frame = new FrameDecoder(payload, knownSites);
+        frame = new FrameDecoder(payload, header.getInt(PackedFormat.VERSION_AT), knownSites);
       }
       return frame.next();
     } catch (IOException e) {
@@ -77,11 +77,11 @@ public final class PackedReader implements EventReader {
   private byte @Nullable [] nextPayload() throws IOException {
     while (findHeader()) {
       int version = header.getInt(PackedFormat.VERSION_AT);
-      if (version != PackedFormat.VERSION) {
+      if (version < 1 || version > PackedFormat.VERSION) {
         throw new FormatException(
             "packed format version "
                 + version
-                + " is unknown; this Kymo reads version "
+                + " is unknown; this Kymo reads up to version "
                 + PackedFormat.VERSION);
       }
       int length =

@@ -86,10 +86,19 @@ final class PartFields {
     out.choice("kind", open.kind());
     out.text("name", open.name());
     out.number("since_ns", open.sinceNs());
+    out.optionalObject("device", open.device(), PartFields::writeDevice);
+    if (open.device() != null) {
+      out.choice("timing", open.timing());
+    }
   }
 
   static OpenWork readOpen(FieldReader in) {
-    return new OpenWork(
-        in.index("thread"), in.choice("kind", Kind.class), in.text("name"), in.number("since_ns"));
+    int thread = in.index("thread");
+    Kind kind = in.choice("kind", Kind.class);
+    String name = in.text("name");
+    long sinceNs = in.number("since_ns");
+    Device device = in.has("device") ? in.optionalObject("device", PartFields::readDevice) : null;
+    Timing timing = device == null ? Timing.HOST : in.choice("timing", Timing.class);
+    return new OpenWork(thread, kind, name, sinceNs, device, timing);
   }
 }

@@ -3,11 +3,14 @@ package io.kymo.events.codec;
 import io.kymo.events.CopyRow;
 import io.kymo.events.Counts;
 import io.kymo.events.Durations;
+import io.kymo.events.EnergyRow;
 import io.kymo.events.Kind;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessState;
+import io.kymo.events.TimingRow;
 import io.kymo.events.TimingWindow;
 import io.kymo.events.summary.Coverage;
+import io.kymo.events.summary.EnergyTotals;
 import io.kymo.events.summary.MergedRow;
 import io.kymo.events.summary.ProcessSummary;
 import io.kymo.events.summary.ProcessorResults;
@@ -17,6 +20,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import tools.jackson.core.JsonGenerator;
 
 /**
@@ -32,15 +36,19 @@ public final class SummaryJson {
     try (JsonGenerator json = Json.generator(stream)) {
       FieldWriter out = new JsonFieldWriter(json);
       boolean lossy = summary.counts().dropped() > 0;
+      EnergyTotals energy = summary.energy();
+      Map<TimingRow.Key, List<EnergyRow>> energyRows = energy.rowsByKey();
+      BiConsumer<FieldWriter, MergedRow> rowWriter =
+          (entry, row) -> writeRow(entry, row, energyRows, true);
       json.writeStartObject();
       out.number("schema", SCHEMA);
       out.objects("coverage", summary.coverage(), SummaryJson::writeCoverage);
       out.number("wall_ns", summary.wallNs());
       out.optionalObject("events", summary.counts(), SummaryJson::writeCounts);
-      out.objects("kernels", summary.rows(Kind::isKernel), SummaryJson::writeRow);
-      out.objects("regions", inTreeOrder(summary), SummaryJson::writeRow);
-      out.objects("sections", summary.rows(Kind.SECTION::equals), SummaryJson::writeRow);
-      out.objects("fences", summary.rows(Kind.FENCE::equals), SummaryJson::writeRow);
+      out.objects("kernels", summary.rows(Kind::isKernel), rowWriter);
+      out.objects("regions", inTreeOrder(summary), rowWriter);
+      out.objects("sections", summary.rows(Kind.SECTION::equals), rowWriter);
+      out.objects("fences", summary.rows(Kind.FENCE::equals), rowWriter);
       out.objects(
           "memory",
           summary.spaces(),
@@ -50,6 +58,7 @@ public final class SummaryJson {
             entry.flag("incomplete", lossy);
           });
       out.objects("deep_copies", summary.copies(), SummaryJson::writeCopies);
+      EnergyFigures.write(out, energy);
       List<ProcessorResults> results = summary.results();
       if (!results.isEmpty()) {
         out.objects("results", results, SummaryJson::writeResults);
@@ -78,11 +87,11 @@ public final class SummaryJson {
     out.number("blocked_ns", counts.totalBlockedNs());
   }
 
-  private static void writeRow(FieldWriter out, MergedRow row) {
-    writeRow(out, row, true);
-  }
-
-  static void writeRow(FieldWriter out, MergedRow row, boolean withPercentiles) {
+  static void writeRow(
+      FieldWriter out,
+      MergedRow row,
+      Map<TimingRow.Key, List<EnergyRow>> energy,
+      boolean withPercentiles) {
     if (row.key().kind() == Kind.REGION) {
       out.path("path", row.key().path());
     } else {
@@ -106,6 +115,7 @@ public final class SummaryJson {
       }
       out.optionalObject("across_ranks", row.spread(), SummaryJson::writeSpread);
     }
+    out.figures(EnergyFigures.ofRows(energy.getOrDefault(row.key(), List.of())));
     out.flag("incomplete", row.total().incomplete() > 0);
     if (row.unfinished() > 0) {
       out.number("unfinished", row.unfinished());
@@ -151,6 +161,16 @@ public final class SummaryJson {
     out.number("start_ns", process.timing().timeNs());
     WindowFields.writeTiming(out, process.timing());
     WindowFields.writeMemory(out, process.memory());
+    if (!process.energy().isEmpty()) {
+      out.figures(EnergyFigures.ofTotal(EnergyTotals.of(process.energy())));
+      out.objects(
+          "energy",
+          process.energy(),
+          (entry, window) -> {
+            entry.number("start_ns", window.timeNs());
+            EnergyFields.writeWindow(entry, window);
+          });
+    }
     if (!process.results().isEmpty()) {
       out.objects(
           "results",
@@ -188,6 +208,11 @@ public final class SummaryJson {
             ? in.objects(
                 "results",
                 entry -> WindowFields.readResults(entry, process, entry.number("start_ns")))
+            : List.of(),
+        in.has("energy")
+            ? in.objects(
+                "energy",
+                entry -> EnergyFields.readWindow(entry, process, entry.number("start_ns")))
             : List.of());
   }
 }

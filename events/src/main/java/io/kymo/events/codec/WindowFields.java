@@ -75,11 +75,23 @@ final class WindowFields {
     return new Counts(received, dropped, unmatched, blocked);
   }
 
+  static void writeKey(FieldWriter out, TimingRow.Key key) {
+    out.choice("kind", key.kind());
+    out.text("name", key.name());
+    out.choice("timing", key.timing());
+    out.path("regions", key.parent());
+  }
+
+  static TimingRow.Key readKey(FieldReader in) {
+    return new TimingRow.Key(
+        in.choice("kind", Kind.class),
+        in.text("name"),
+        in.choice("timing", Timing.class),
+        in.path("regions"));
+  }
+
   static void writeRow(FieldWriter out, TimingRow row) {
-    out.choice("kind", row.key().kind());
-    out.text("name", row.key().name());
-    out.choice("timing", row.key().timing());
-    out.path("regions", row.key().parent());
+    writeKey(out, row.key());
     out.number("count", row.durations().count());
     out.number("total_ns", row.durations().totalNs());
     out.number("min_ns", row.durations().minNs());
@@ -90,12 +102,7 @@ final class WindowFields {
   }
 
   static TimingRow readRow(FieldReader in) {
-    TimingRow.Key key =
-        new TimingRow.Key(
-            in.choice("kind", Kind.class),
-            in.text("name"),
-            in.choice("timing", Timing.class),
-            in.path("regions"));
+    TimingRow.Key key = readKey(in);
     long count = in.amount("count");
     Durations durations =
         Durations.of(

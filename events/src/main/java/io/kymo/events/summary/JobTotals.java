@@ -32,7 +32,8 @@ public record JobTotals(
     long startSeconds,
     long endSeconds,
     Counts counts,
-    List<MergedRow> rows) {
+    List<MergedRow> rows,
+    EnergyTotals energy) {
 
   public JobTotals {
     commands = Set.copyOf(commands);
@@ -54,7 +55,8 @@ public record JobTotals(
         process.epochSeconds() + summary.timing().timeNs() / Tick.PERIOD_NS,
         process.epochSeconds() + summary.timing().endNs() / Tick.PERIOD_NS,
         summary.timing().counts(),
-        RowMerger.merge(List.of(summary)));
+        RowMerger.merge(List.of(summary)),
+        EnergyTotals.of(summary.energy()).withoutHosts());
   }
 
   /** Merges one or more parts, of which no two hold the same process. */
@@ -87,7 +89,8 @@ public record JobTotals(
         startSeconds,
         endSeconds,
         counts,
-        RowMerger.mergeParts(parts));
+        RowMerger.mergeParts(parts),
+        EnergyTotals.merge(parts.stream().map(JobTotals::energy).toList()));
   }
 
   public int processes() {

@@ -1,6 +1,7 @@
 package io.kymo.events.summary;
 
 import io.kymo.events.Batch;
+import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.Metadata;
@@ -22,6 +23,7 @@ import java.util.TreeMap;
  *
  * @param cause how it ended, in words; empty while it runs
  * @param results one window for each processor that had any, by name
+ * @param energy one window for each collector that metered it; usually one, or none
  */
 public record ProcessSummary(
     String command,
@@ -31,12 +33,14 @@ public record ProcessSummary(
     List<String> notices,
     TimingWindow timing,
     MemoryWindow memory,
-    List<ResultWindow> results) {
+    List<ResultWindow> results,
+    List<EnergyWindow> energy) {
 
   public ProcessSummary {
     metadata = Collections.unmodifiableMap(new TreeMap<>(metadata));
     notices = List.copyOf(notices);
     results = List.copyOf(results);
+    energy = List.copyOf(energy);
   }
 
   public ProcessInfo process() {
@@ -57,6 +61,7 @@ public record ProcessSummary(
     events.add(timing);
     events.add(memory);
     events.addAll(results);
+    events.addAll(energy);
     if (!cause.isEmpty()) {
       events.add(new ProcessEnded(process(), timing.endNs(), state, cause));
     }

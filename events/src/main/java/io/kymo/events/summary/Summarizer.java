@@ -3,6 +3,7 @@ package io.kymo.events.summary;
 import io.kymo.events.Batch;
 import io.kymo.events.CopyRow;
 import io.kymo.events.Counts;
+import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.Metadata;
@@ -42,6 +43,11 @@ public final class Summarizer {
       totalsOf(event).add(window);
     } else if (event instanceof MemoryWindow window) {
       totalsOf(event).add(window);
+    } else if (event instanceof EnergyWindow window) {
+      totalsOf(event)
+          .energy
+          .computeIfAbsent(window.run(), run -> new EnergyRevisions(window))
+          .add(window);
     } else if (event instanceof ResultWindow window) {
       totalsOf(event).results.merge(window.processor(), window, ResultWindow::plus);
     } else if (event instanceof ProcessStarted started) {
@@ -80,6 +86,7 @@ public final class Summarizer {
     final Map<String, SpaceUsage> spaces = new TreeMap<>();
     final Map<String, String> metadata = new HashMap<>();
     final Map<String, ResultWindow> results = new TreeMap<>();
+    final Map<String, EnergyRevisions> energy = new TreeMap<>();
     final Set<String> notices = new LinkedHashSet<>();
     String command = "";
     ProcessState state = ProcessState.RUNNING;
@@ -123,7 +130,8 @@ public final class Summarizer {
           new TimingWindow(process, startNs, endNs, counts, sorted, open),
           new MemoryWindow(
               process, startNs, endNs, List.copyOf(copies.values()), List.copyOf(spaces.values())),
-          List.copyOf(results.values()));
+          List.copyOf(results.values()),
+          energy.values().stream().map(EnergyRevisions::snapshot).toList());
     }
   }
 }

@@ -106,6 +106,11 @@ public final class Summary {
     return ProcessorResults.of(processes);
   }
 
+  public EnergyTotals energy() {
+    return EnergyTotals.of(
+        processes.stream().flatMap(process -> process.energy().stream()).toList());
+  }
+
   /** One entry per job. */
   public List<Coverage> coverage() {
     return Coverage.ofEach(processes.stream().map(ProcessSummary::process).toList());

@@ -59,6 +59,7 @@ public final class ConsoleSink implements Sink {
     parts.add(Warnings.render(summary));
     parts.add(Overview.whereTimeWent(summary));
     parts.addAll(new TimeTables(summary).render());
+    parts.addAll(new EnergyTables(summary).render());
     parts.addAll(MemoryTables.render(summary));
     parts.addAll(ResultTables.render(summary));
     parts.add(Overview.accounts(summary.counts()));

@@ -16,6 +16,22 @@ public final class Units {
     return bytes < 1000 ? bytes + " B" : scaled(bytes / 1024.0, 1024, "KiB", "MiB", "GiB", "TiB");
   }
 
+  static String energy(long microjoules) {
+    return microjoules < 1000
+        ? microjoules + " uJ"
+        : scaled(microjoules / 1e3, 1000, "mJ", "J", "kJ", "MJ", "GJ");
+  }
+
+  public static String power(double watts) {
+    return scaled(watts, 1000, "W", "kW", "MW");
+  }
+
+  static String energyDelay(double jouleSeconds) {
+    return jouleSeconds < 1
+        ? scaled(jouleSeconds * 1e9, 1000, "nJs", "uJs", "mJs")
+        : scaled(jouleSeconds, 1000, "Js", "kJs", "MJs", "GJs", "TJs");
+  }
+
   private static String scaled(double amount, int step, String... units) {
     double value = amount;
     int unit = 0;

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import io.kymo.events.Batch;
 import io.kymo.events.Durations;
+import io.kymo.events.EnergyRow;
+import io.kymo.events.TimingRow;
+import io.kymo.events.codec.EnergyFigures;
 import io.kymo.events.codec.Labels;
 import io.kymo.events.plugin.Delivery;
 import io.kymo.events.summary.MergedRow;
@@ -16,9 +19,11 @@ import java.io.OutputStreamWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -31,6 +36,12 @@ public final class CsvSink implements Sink {
           ("kind,name,regions,timing,count,total_ns,self_ns,mean_ns,min_ns,max_ns,p50_ns,p99_ns,"
                   + "rank_min_ns,rank_mean_ns,rank_max_ns,slowest_rank,unfinished,incomplete,"
                   + "job_dropped")
+              .split(",", -1));
+
+  private static final List<String> ENERGY_COLUMNS =
+      List.of(
+          ("joules,joules_low,joules_high,joules_above_idle,watts,edp_joule_seconds,apportioned,"
+                  + "modelled_joules,modelled_watts,modelled_edp_joule_seconds")
               .split(",", -1));
 
   /** What a spreadsheet may take for a formula, and the quote that guards against it. */
@@ -62,9 +73,13 @@ public final class CsvSink implements Sink {
   private static void write(Summary summary, OutputStream out) throws IOException {
     CsvWriter csv = CsvWriter.builder().build(new OutputStreamWriter(out, UTF_8));
     long dropped = summary.counts().dropped();
-    csv.writeRecord(COLUMNS);
+    Map<TimingRow.Key, List<EnergyRow>> energy = summary.energy().rowsByKey();
+    csv.writeRecord(Stream.concat(COLUMNS.stream(), ENERGY_COLUMNS.stream()).toList());
     for (MergedRow row : summary.rows()) {
-      csv.writeRecord(cells(row, dropped));
+      List<String> cells = cells(row, dropped);
+      Map<String, Object> figures = EnergyFigures.ofRows(energy.getOrDefault(row.key(), List.of()));
+      ENERGY_COLUMNS.forEach(name -> cells.add(Objects.toString(figures.get(name), "")));
+      csv.writeRecord(cells);
     }
     csv.flush();
   }

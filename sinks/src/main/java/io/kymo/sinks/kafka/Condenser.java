@@ -106,6 +106,7 @@ final class Condenser {
       }
       events.add(merged.memory());
       events.addAll(merged.results());
+      events.addAll(merged.energy());
     }
     if (state.end != null) {
       events.add(state.end);

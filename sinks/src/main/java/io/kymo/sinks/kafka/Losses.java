@@ -1,6 +1,7 @@
 package io.kymo.sinks.kafka;
 
 import io.kymo.events.Event;
+import io.kymo.events.PowerSample;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.Result;
 import io.kymo.events.Span;
@@ -17,7 +18,9 @@ final class Losses {
   private final Map<ProcessInfo, Long> unsettled = new HashMap<>();
 
   static int callbacksOf(Event event) {
-    return event instanceof Span ? 2 : event instanceof Result ? 0 : 1;
+    return event instanceof Span
+        ? 2
+        : event instanceof Result || event instanceof PowerSample ? 0 : 1;
   }
 
   void add(ProcessInfo process, long callbacks) {

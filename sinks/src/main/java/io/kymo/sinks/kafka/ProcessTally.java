@@ -1,6 +1,7 @@
 package io.kymo.sinks.kafka;
 
 import io.kymo.events.Batch;
+import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
 import io.kymo.events.Kind;
 import io.kymo.events.ProcessEnded;
@@ -77,7 +78,9 @@ final class ProcessTally {
                   window.counts(),
                   rows,
                   window.open())));
-    } else if (event instanceof ProcessStarted || event instanceof ProcessEnded) {
+    } else if (event instanceof EnergyWindow
+        || event instanceof ProcessStarted
+        || event instanceof ProcessEnded) {
       totals.add(Batch.of(event));
     }
   }

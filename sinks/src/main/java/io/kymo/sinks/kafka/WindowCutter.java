@@ -2,14 +2,17 @@ package io.kymo.sinks.kafka;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Counts;
+import io.kymo.events.EnergyRow;
+import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
-import io.kymo.events.OpenWork;
 import io.kymo.events.RegionPath;
 import io.kymo.events.TimingRow;
 import io.kymo.events.TimingWindow;
+import io.kymo.events.Window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 
 /** Cuts a window with many rows into several that add up to it, so that each fits a record. */
 final class WindowCutter {
@@ -22,13 +25,15 @@ final class WindowCutter {
   private static final int NUMBER_BYTES = 5;
 
   static Batch cut(Batch batch) {
-    if (batch.nonKernels().stream().noneMatch(TimingWindow.class::isInstance)) {
+    if (batch.nonKernels().stream().noneMatch(Window.class::isInstance)) {
       return batch;
     }
     Batch.Builder pieces = new Batch.Builder(batch.process());
     batch.forEach(
         event -> {
           if (event instanceof TimingWindow window) {
+            cut(window, pieces::add);
+          } else if (event instanceof EnergyWindow window) {
             cut(window, pieces::add);
           } else {
             pieces.add(event);
@@ -39,29 +44,52 @@ final class WindowCutter {
 
   /** The last piece has the counts and the open work. */
   private static void cut(TimingWindow whole, Consumer<Event> pieces) {
-    List<TimingRow> rows = new ArrayList<>();
+    List<List<TimingRow>> parts =
+        split(
+            whole.rows(),
+            row -> sizeOf(row.key()) + (long) NUMBER_BYTES * row.durations().histogram().length);
+    for (int i = 0; i < parts.size(); i++) {
+      boolean last = i == parts.size() - 1;
+      pieces.accept(
+          new TimingWindow(
+              whole.process(),
+              whole.timeNs(),
+              whole.endNs(),
+              last ? whole.counts() : Counts.NONE,
+              parts.get(i),
+              last ? whole.open() : List.of()));
+    }
+  }
+
+  private static void cut(EnergyWindow whole, Consumer<Event> pieces) {
+    for (List<EnergyRow> rows : split(whole.rows(), row -> sizeOf(row.key()))) {
+      pieces.accept(
+          new EnergyWindow(
+              whole.process(), whole.timeNs(), whole.endNs(), whole.run(), whole.meters(), rows));
+    }
+  }
+
+  /** At least one part. */
+  private static <R> List<List<R>> split(List<R> rows, ToLongFunction<R> size) {
+    List<List<R>> parts = new ArrayList<>();
+    int from = 0;
     long bytes = 0;
-    for (TimingRow row : whole.rows()) {
-      long rowBytes = sizeOf(row);
-      if (bytes + rowBytes > PIECE_BYTES && !rows.isEmpty()) {
-        pieces.accept(piece(whole, Counts.NONE, rows, List.of()));
-        rows.clear();
+    for (int i = 0; i < rows.size(); i++) {
+      long rowBytes = size.applyAsLong(rows.get(i));
+      if (bytes + rowBytes > PIECE_BYTES && i > from) {
+        parts.add(rows.subList(from, i));
+        from = i;
         bytes = 0;
       }
-      rows.add(row);
       bytes += rowBytes;
     }
-    pieces.accept(piece(whole, whole.counts(), rows, whole.open()));
+    parts.add(rows.subList(from, rows.size()));
+    return parts;
   }
 
-  private static TimingWindow piece(
-      TimingWindow whole, Counts counts, List<TimingRow> rows, List<OpenWork> open) {
-    return new TimingWindow(whole.process(), whole.timeNs(), whole.endNs(), counts, rows, open);
-  }
-
-  private static long sizeOf(TimingRow row) {
-    long bytes = ROW_BYTES + (long) NUMBER_BYTES * row.durations().histogram().length;
-    for (RegionPath at = row.key().path(); at.depth() > 0; at = at.parent()) {
+  private static long sizeOf(TimingRow.Key key) {
+    long bytes = ROW_BYTES;
+    for (RegionPath at = key.path(); at.depth() > 0; at = at.parent()) {
       bytes += at.name().length() + NUMBER_BYTES;
     }
     return bytes;

@@ -1,0 +1,57 @@
+package io.kymo.events;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The energy of one kernel, or of one region with all that ran inside it.
+ *
+ * @param measured false for modelled energy, which has rows of its own
+ * @param meteredNs the part of its time that the energy covers
+ * @param aboveIdleMicrojoules absent while the device's idle power is unknown
+ * @param apportioned whether the readings cannot tell it from the work around it, so that their
+ *     energy was split by time
+ */
+public record EnergyRow(
+    TimingRow.Key key,
+    boolean measured,
+    long meteredNs,
+    Estimate energy,
+    @Nullable Long aboveIdleMicrojoules,
+    boolean apportioned) {
+
+  public double lowWatts() {
+    return 1e3 * energy.lowMicrojoules() / Math.max(1, meteredNs);
+  }
+
+  public double highWatts() {
+    return 1e3 * energy.highMicrojoules() / Math.max(1, meteredNs);
+  }
+
+  /** What makes two of them the same row. */
+  public List<Object> identity() {
+    return List.of(key, measured);
+  }
+
+  /** With the same row of another process, or of another time. */
+  public EnergyRow plus(EnergyRow other) {
+    return plus(other, Amounts.plus(meteredNs, other.meteredNs));
+  }
+
+  /** With the same row on another meter, which ran at the same time. */
+  public EnergyRow beside(EnergyRow other) {
+    return plus(other, Math.max(meteredNs, other.meteredNs));
+  }
+
+  private EnergyRow plus(EnergyRow other, long ns) {
+    Long mine = aboveIdleMicrojoules;
+    Long theirs = other.aboveIdleMicrojoules;
+    return new EnergyRow(
+        key,
+        measured,
+        ns,
+        energy.plus(other.energy),
+        mine == null || theirs == null ? null : Amounts.plus(mine, theirs),
+        apportioned || other.apportioned);
+  }
+}

@@ -1,0 +1,41 @@
+package io.kymo.processors.power;
+
+import java.util.Arrays;
+
+/**
+ * What one process did in 5 ms. Kernels are summed into slices as they come, so that nothing after
+ * that costs more for having more launches.
+ */
+final class Slice {
+  static final long NS = 5_000_000;
+  static final double SECONDS = NS / 1e9;
+
+  final long startNs;
+  Activity[] activities = new Activity[4];
+  long[] busyNs = new long[4];
+  int size;
+
+  Slice(long index) {
+    startNs = index * NS;
+  }
+
+  static long indexOf(long timeNs) {
+    return Math.floorDiv(timeNs, NS);
+  }
+
+  /** Returns whether the activity took a new entry. */
+  boolean add(Activity activity, long ns) {
+    boolean isNew = activity.slice != this;
+    if (isNew) {
+      if (size == activities.length) {
+        activities = Arrays.copyOf(activities, 2 * size);
+        busyNs = Arrays.copyOf(busyNs, 2 * size);
+      }
+      activity.slice = this;
+      activity.entry = size;
+      activities[size++] = activity;
+    }
+    busyNs[activity.entry] += ns;
+    return isNew;
+  }
+}

@@ -1,0 +1,233 @@
+package io.kymo.processors.power;
+
+import io.kymo.events.Batch;
+import io.kymo.events.DeepCopy;
+import io.kymo.events.Event;
+import io.kymo.events.Gap;
+import io.kymo.events.Kernel;
+import io.kymo.events.Kind;
+import io.kymo.events.Metadata;
+import io.kymo.events.OpenWork;
+import io.kymo.events.ProcessEnded;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.Region;
+import io.kymo.events.RegionPath;
+import io.kymo.events.Site;
+import io.kymo.events.Tick;
+import io.kymo.events.Timing;
+import io.kymo.events.TimingRow;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One process's work in slices of time, kept until the meters' readings for it have come. */
+final class Track {
+  /** Ticks come each second unless the collector is stopped, and then so were the meters. */
+  static final long STRETCH_LIMIT_NS = 600_000_000_000L;
+
+  /** About the entries that fit in an empty slice's memory. */
+  private static final int SLICE_WEIGHT = 12;
+
+  final ProcessInfo process;
+  final long startNs;
+
+  /** Slices are complete up to here. */
+  long tickedNs;
+
+  long endNs = Long.MAX_VALUE;
+
+  /** Slices before this one have been let go. */
+  long firstSlice;
+
+  /** How much memory the slices take, in entries. */
+  long weight;
+
+  private final Predicate<Site> listed;
+  private final Map<Site, Activity> activities = new HashMap<>();
+  private final NavigableMap<Long, Slice> slices = new TreeMap<>();
+  private final Map<Integer, String> gpuIds = new HashMap<>();
+  private final Map<Integer, Long> firstUseNs = new TreeMap<>();
+
+  /** The GPUs with work that was only launched, and since when. */
+  private final Map<Integer, Long> launchedNs = new HashMap<>();
+
+  private Slice current;
+  private int latestGpu = Activity.HOST;
+  private boolean dropped;
+
+  Track(Event first, Predicate<Site> listed) {
+    this.listed = listed;
+    process = first.process();
+    startNs = first.timeNs();
+    tickedNs = startNs;
+    firstSlice = Slice.indexOf(startNs);
+    current = new Slice(firstSlice - 1);
+  }
+
+  void addKernels(Batch batch, int from, int to) {
+    for (int i = from; i < to; i++) {
+      Kernel kernel = batch.kernel(i);
+      Activity activity = activities.get(kernel.site());
+      long offsetNs = kernel.timeNs() - current.startNs;
+      if (activity != null
+          && activity.slice == current
+          && offsetNs >= 0
+          && offsetNs + kernel.durationNs() <= Slice.NS
+          && launchedNs.isEmpty()) {
+        current.busyNs[activity.entry] += kernel.selfNs();
+      } else {
+        addKernel(kernel.site(), kernel.timeNs(), kernel.durationNs(), kernel.selfNs());
+      }
+    }
+  }
+
+  private void addKernel(Site site, long timeNs, long durationNs, long selfNs) {
+    Activity activity = activityOf(site);
+    if (activity.device != Activity.HOST) {
+      latestGpu = activity.device;
+      firstUseNs.putIfAbsent(latestGpu, timeNs);
+    }
+    if (site.timing() == Timing.LAUNCH) {
+      launchedNs.putIfAbsent(activity.device, timeNs);
+      return;
+    }
+    Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
+    if (sinceNs != null) {
+      fill(Activity.unknown(activity.device), sinceNs, timeNs, 1);
+    }
+    fill(activity, timeNs, timeNs + durationNs, (double) selfNs / Math.max(1, durationNs));
+  }
+
+  void add(Event event) {
+    if (event instanceof Region region) {
+      fill(activityOf(region.site()), region.timeNs(), region.timeNs() + region.durationNs(), 1);
+    } else if (event instanceof DeepCopy copy && copy.site().timing() != Timing.LAUNCH) {
+      double self = (double) copy.selfNs() / Math.max(1, copy.durationNs());
+      fill(activityOf(copy.site()), copy.timeNs(), copy.timeNs() + copy.durationNs(), self);
+    } else if (event instanceof Metadata fact && fact.key().startsWith(Metadata.GPU_KEY)) {
+      String index = fact.key().substring(Metadata.GPU_KEY.length());
+      if (index.matches("\\d{1,3}")) {
+        gpuIds.put(Integer.parseInt(index), fact.value());
+      }
+    } else if (event instanceof Gap) {
+      dropped = true;
+    } else if (event instanceof Tick tick) {
+      addTick(tick);
+    } else if (event instanceof ProcessEnded) {
+      endNs = Math.max(tickedNs, event.timeNs());
+    }
+  }
+
+  private void addTick(Tick tick) {
+    Map<Integer, RegionPath> paths = new HashMap<>();
+    Map<Integer, Runnable> innermostKernels = new TreeMap<>();
+    for (OpenWork open : tick.open()) {
+      RegionPath path = paths.getOrDefault(open.thread(), RegionPath.ROOT);
+      Site site =
+          new Site(
+              process, open.thread(), open.kind(), open.name(), path, open.device(), open.timing());
+      long soFarNs = Math.max(0, tick.timeNs() - open.sinceNs());
+      if (open.kind() == Kind.REGION) {
+        paths.put(open.thread(), path.child(open.name()));
+        fill(activityOf(site), open.sinceNs(), tick.timeNs(), 1);
+      } else if (open.kind().isKernel()) {
+        innermostKernels.put(
+            open.thread(), () -> addKernel(site, open.sinceNs(), soFarNs, soFarNs));
+      }
+    }
+    innermostKernels.values().forEach(Runnable::run);
+    launchedNs.forEach((gpu, sinceNs) -> fill(Activity.unknown(gpu), sinceNs, tick.timeNs(), 1));
+    if (dropped) {
+      fill(Activity.unknown(Activity.EVERYWHERE), tickedNs, tick.timeNs(), 1);
+    }
+    dropped = false;
+    tickedNs = Math.max(tickedNs, tick.timeNs());
+    current = new Slice(Slice.indexOf(tickedNs) - 1);
+  }
+
+  private Activity activityOf(Site site) {
+    Activity activity = activities.get(site);
+    if (activity == null) {
+      TimingRow.Key key = TimingRow.Key.of(site);
+      if (site.kind() == Kind.REGION) {
+        activity = new Activity(Activity.Role.REGION, key, key.path(), Activity.EVERYWHERE);
+      } else if (site.kind() == Kind.COPY) {
+        // A copy names no device.
+        int device = site.timing() == Timing.HOST ? Activity.HOST : latestGpu;
+        activity = new Activity(Activity.Role.OTHER_WORK, key, site.regions(), device);
+      } else {
+        Activity.Role role = listed.test(site) ? Activity.Role.KERNEL : Activity.Role.OTHER_WORK;
+        activity = new Activity(role, key, site.regions(), Activity.deviceOf(site.device()));
+      }
+      activities.put(site, activity);
+    }
+    return activity;
+  }
+
+  /** What lies before the latest tick was added then, as open work. */
+  private void fill(Activity activity, long fromNs, long toNs, double part) {
+    long atNs = Math.max(Math.max(fromNs, tickedNs), toNs - STRETCH_LIMIT_NS);
+    while (atNs < toNs && toNs - atNs <= STRETCH_LIMIT_NS) {
+      if (atNs < current.startNs || atNs - current.startNs >= Slice.NS) {
+        current = slices.computeIfAbsent(Slice.indexOf(atNs), this::newSlice);
+      }
+      long ns = Math.min(toNs - atNs, Slice.NS - (atNs - current.startNs));
+      weight += current.add(activity, (long) (part * (double) ns)) ? 1 : 0;
+      atNs += ns;
+    }
+  }
+
+  private Slice newSlice(long index) {
+    weight += SLICE_WEIGHT;
+    return new Slice(index);
+  }
+
+  @Nullable Slice slice(long index) {
+    return slices.get(index);
+  }
+
+  void forgetBefore(long index) {
+    firstSlice = Math.max(firstSlice, index);
+    Map<Long, Slice> old = slices.headMap(index);
+    for (Slice slice : old.values()) {
+      weight -= SLICE_WEIGHT + slice.size;
+      for (int i = 0; i < slice.size; i++) {
+        slice.activities[i].slice =
+            slice.activities[i].slice == slice ? null : slice.activities[i].slice;
+      }
+    }
+    old.clear();
+  }
+
+  /** How much of a slice the process was alive for, from 0 to 1. */
+  double aliveIn(long slice) {
+    long fromNs = slice * Slice.NS;
+    return (double) Math.max(0, Math.min(endNs, fromNs + Slice.NS) - Math.max(startNs, fromNs))
+        / Slice.NS;
+  }
+
+  boolean isKnownIn(long slice) {
+    return slice >= firstSlice && (hasEnded() || (slice + 1) * Slice.NS <= tickedNs);
+  }
+
+  boolean hasEnded() {
+    return endNs != Long.MAX_VALUE;
+  }
+
+  /** Empty if the process did not say. */
+  String gpuId(int index) {
+    return gpuIds.getOrDefault(index, "");
+  }
+
+  /** The indexes of the GPUs on which it had launched a kernel by then. */
+  List<Integer> gpusUsedBy(long timeNs) {
+    return firstUseNs.entrySet().stream()
+        .filter(use -> use.getValue() < timeNs)
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+}

@@ -1,0 +1,8 @@
+package io.kymo.processors.power.meters;
+
+import java.io.IOException;
+
+/** One number from a driver. */
+interface Reading {
+  long get() throws IOException;
+}

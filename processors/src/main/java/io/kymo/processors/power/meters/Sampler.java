@@ -1,0 +1,145 @@
+package io.kymo.processors.power.meters;
+
+import io.kymo.events.PowerSample;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a node's meters while anybody listens, once for all listeners. Each meter has a thread, so
+ * that one which hangs holds up no other.
+ */
+public final class Sampler {
+  private final Meters.Search search;
+  private final Set<Tap> taps = new CopyOnWriteArraySet<>();
+  private @Nullable CompletableFuture<Polling> polling;
+
+  public Sampler(Meters.Search search) {
+    this.search = search;
+  }
+
+  /** Returns at once; the first listener starts the search for meters. */
+  public synchronized Tap listen() {
+    if (polling == null) {
+      polling = CompletableFuture.supplyAsync(Polling::new, task -> daemon(task).start());
+    }
+    Tap tap = new Tap(polling);
+    taps.add(tap);
+    return tap;
+  }
+
+  private synchronized void leave(Tap tap) {
+    if (taps.remove(tap) && taps.isEmpty()) {
+      polling = null;
+      CompletableFuture<?> unused = tap.source.thenAccept(Polling::stop);
+    }
+  }
+
+  static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "kymo-meter");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private final class Polling {
+    final Meters meters = new Meters(search);
+    final List<Poller> pollers = new ArrayList<>();
+
+    Polling() {
+      for (Found found : meters.all()) {
+        pollers.add(
+            new Poller(found, (poller, steps) -> taps.forEach(tap -> tap.add(poller, steps))));
+      }
+      pollers.forEach(Poller::start);
+    }
+
+    void stop() {
+      pollers.forEach(Poller::stop);
+      meters.close();
+    }
+  }
+
+  /** One listener's readings, on the clock of {@link System#nanoTime}. */
+  public final class Tap implements AutoCloseable {
+    /** Hours of one meter, in case nobody takes them. Older steps become a gap. */
+    private static final int STEPS_LIMIT = 100_000;
+
+    private final CompletableFuture<Polling> source;
+    private final Map<Poller, Deque<PowerSample.Step>> steps = new HashMap<>();
+
+    private Tap(CompletableFuture<Polling> source) {
+      this.source = source;
+    }
+
+    private synchronized void add(Poller poller, List<PowerSample.Step> more) {
+      Deque<PowerSample.Step> queue = steps.computeIfAbsent(poller, key -> new ArrayDeque<>());
+      queue.addAll(more);
+      while (queue.size() > STEPS_LIMIT) {
+        queue.remove();
+      }
+    }
+
+    private List<Poller> pollers() {
+      return source.isDone() ? source.join().pollers : List.of();
+    }
+
+    /** The meters, once they have been found. */
+    public List<Found> meters() {
+      return source.join().meters.all();
+    }
+
+    /** Has every meter read now, and waits for that up to a limit. */
+    public void refresh(Duration limit) {
+      try {
+        source
+            .thenCompose(
+                found ->
+                    CompletableFuture.allOf(
+                        found.pollers.stream()
+                            .map(Poller::readNow)
+                            .toArray(CompletableFuture[]::new)))
+            .get(limit.toNanos(), TimeUnit.NANOSECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      } catch (ExecutionException | TimeoutException e) {
+        // What has not come is a gap.
+      }
+    }
+
+    /** Removes the steps that end by then, and shifts their times. Empty until meters are found. */
+    public synchronized List<PowerSample.Readings> take(long untilNs, long shiftNs) {
+      List<PowerSample.Readings> all = new ArrayList<>();
+      for (Poller poller : pollers()) {
+        List<PowerSample.Step> taken = new ArrayList<>();
+        Deque<PowerSample.Step> queue = steps.getOrDefault(poller, new ArrayDeque<>());
+        while (!queue.isEmpty() && queue.getFirst().endNs() <= untilNs) {
+          PowerSample.Step step = queue.remove();
+          taken.add(
+              new PowerSample.Step(
+                  step.timeNs() + shiftNs,
+                  step.endNs() + shiftNs,
+                  step.microjoules(),
+                  step.milliwatts()));
+        }
+        all.add(new PowerSample.Readings(poller.meter(), taken, poller.failure()));
+      }
+      return all;
+    }
+
+    @Override
+    public void close() {
+      leave(this);
+    }
+  }
+}

@@ -1,0 +1,231 @@
+package io.kymo.processors.power;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kymo.events.Device;
+import io.kymo.events.EnergyRow;
+import io.kymo.events.Event;
+import io.kymo.events.Meter;
+import io.kymo.events.MeterShare;
+import io.kymo.events.PowerSample;
+import io.kymo.events.Tick;
+import io.kymo.events.Timing;
+import io.kymo.events.summary.Summary;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.assertj.core.data.Offset;
+import org.assertj.core.data.Percentage;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PowerEstimatorTest {
+  private static final long MS = Scenario.MS;
+  private static final Percentage CLOSELY = Percentage.withPercentage(3);
+
+  private final Scenario scenario = new Scenario();
+  private final Random random = new Random(5);
+
+  /** Kernels k0, k1 and so on of 1 ms, with odds that change every 60 ms. */
+  private void mix(Scenario.Rank rank, Device device, int seconds, double... addedWatts) {
+    for (long endNs = rank.nowNs + seconds * Tick.PERIOD_NS; rank.nowNs < endNs; ) {
+      int favourite = random.nextInt(addedWatts.length);
+      for (int i = 0; i < 60; i++) {
+        int k = random.nextBoolean() ? favourite : random.nextInt(addedWatts.length);
+        rank.kernel("k" + k, device, MS, addedWatts[k]);
+      }
+    }
+  }
+
+  private static double watts(Summary summary, String name) {
+    return Scenario.watts(Scenario.row(summary, name));
+  }
+
+  private static MeterShare onlyMeter(Summary summary) {
+    assertThat(summary.energy().meters()).hasSize(1);
+    MeterShare meter = summary.energy().meters().get(0).total();
+    assertThat(
+            summary.energy().rows().stream()
+                .filter(row -> row.key().kind().isKernel())
+                .mapToLong(row -> row.energy().microjoules())
+                .sum())
+        .isEqualTo(meter.kernelMicrojoules());
+    return meter;
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 30, 90})
+  void findsTheLagAndThePartAboveIdle(long lagMs) {
+    Scenario.Rank rank = scenario.rank(0).outside(1000 * MS, 0);
+    mix(rank, null, 20, 20, 100, 300);
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, lagMs * MS)).run();
+
+    assertThat(watts(summary, "k0")).isCloseTo(120, CLOSELY);
+    assertThat(watts(summary, "k2")).isCloseTo(400, CLOSELY);
+    EnergyRow row = Scenario.row(summary, "k2");
+    assertThat((double) row.aboveIdleMicrojoules() / (double) row.energy().microjoules())
+        .isCloseTo(0.75, CLOSELY);
+    assertThat(onlyMeter(summary).outsideMicrojoules() / 1e6)
+        .isCloseTo(100, Percentage.withPercentage(10));
+  }
+
+  @Test
+  void readsLongWorkOffTheMeterEvenWithoutKernels() {
+    scenario
+        .rank(0)
+        .push("run")
+        .push("read")
+        .outside(3000 * MS, 10)
+        .pop()
+        .push("sort")
+        .outside(3000 * MS, 200)
+        .pop()
+        .push("solve")
+        .kernel("long", null, 3000 * MS, 300)
+        .pop()
+        .pop();
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+
+    Map.of("run/read", 110, "run/sort", 300, "run/solve", 400, "long", 400, "run", 270)
+        .forEach(
+            (name, watts) -> assertThat(watts(summary, name)).as(name).isCloseTo(watts, CLOSELY));
+    assertThat(onlyMeter(summary).microjoules() / 1e6).isCloseTo(2430, Offset.offset(0.001));
+  }
+
+  @Test
+  void keepsTwoFixedLoopsApart() {
+    Scenario.Rank rank = scenario.rank(0);
+    IntStream.range(0, 2000).forEach(i -> rank.kernel("a", null, MS, 0).kernel("b", null, MS, 100));
+    IntStream.range(0, 2000)
+        .forEach(i -> rank.kernel("c", null, MS, 200).kernel("d", null, MS, 400));
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+
+    assertThat(summary.energy().rows()).hasSize(4).allMatch(EnergyRow::apportioned);
+    assertThat(watts(summary, "a")).isCloseTo(150, CLOSELY);
+    assertThat(watts(summary, "d")).isCloseTo(400, CLOSELY);
+  }
+
+  @Test
+  void sharesTheBaselineAmongRanksThatOverlap() {
+    IntStream.range(0, 4).forEach(i -> mix(scenario.rank(0), null, 20, 10, 50));
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+
+    assertThat(watts(summary, "k0")).isCloseTo(25 + 10, Percentage.withPercentage(5));
+    assertThat(watts(summary, "k1")).isCloseTo(25 + 50, Percentage.withPercentage(5));
+    assertThat(onlyMeter(summary).meteredNs() / 1e9).isCloseTo(20, Offset.offset(0.1));
+  }
+
+  @Test
+  void addsUpWhenRanksComeAndGoHoweverTheirEventsAreInterleaved() {
+    mix(scenario.rank(0), null, 16, 10, 50, 90);
+    mix(scenario.rank(1503 * MS), null, 3, 10, 50, 90);
+    mix(scenario.rank(12_001 * MS), null, 2, 10, 50, 90);
+    List<PowerSample.Step> steps = scenario.steps(100, 0);
+    Summary expected = scenario.meter(Scenario.CPU_METER, steps).run();
+    double drawn = steps.stream().mapToDouble(step -> (double) step.microjoules()).sum();
+    double afterEnd =
+        1e-3
+            * 100
+            * (double) (steps.get(steps.size() - 1).endNs() - onlyMeter(expected).meteredNs());
+    assertThat((double) onlyMeter(expected).microjoules())
+        .isCloseTo(drawn - afterEnd, Percentage.withPercentage(0.2));
+
+    for (int trial = 0; trial < 5; trial++) {
+      List<Iterator<Event>> streams =
+          new ArrayList<>(scenario.streams().stream().map(List::iterator).toList());
+      List<Event> events = new ArrayList<>();
+      while (!streams.isEmpty()) {
+        Iterator<Event> stream = streams.get(random.nextInt(streams.size()));
+        for (int run = random.nextInt(2000); run >= 0 && stream.hasNext(); run--) {
+          events.add(stream.next());
+        }
+        streams.removeIf(each -> !each.hasNext());
+      }
+      assertThat(Scenario.run(events, new PowerEstimator()).energy()).isEqualTo(expected.energy());
+    }
+  }
+
+  @Test
+  void fitsTheHeavyKernelsAmongAThousandThatCameFirst() {
+    Scenario.Rank rank = scenario.rank(0);
+    IntStream.range(0, 1000).forEach(i -> rank.kernel("setup" + i, null, MS, i % 200));
+    mix(rank, null, 30, 20, 100, 300);
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+
+    assertThat(watts(summary, "k0")).isCloseTo(120, Percentage.withPercentage(8));
+    assertThat(watts(summary, "k2")).isCloseTo(400, Percentage.withPercentage(5));
+    assertThat(Scenario.row(summary, "k0").apportioned()).isFalse();
+    assertThat(Scenario.row(summary, "setup500").apportioned()).isTrue();
+    assertThat(onlyMeter(summary).unattributedMicrojoules()).isZero();
+  }
+
+  @Test
+  void leavesLaunchedAndDroppedWorkUnattributed() {
+    scenario
+        .rank(0)
+        .kernel("timed", Scenario.GPU, 1000 * MS, 100)
+        .kernel("launched", Scenario.GPU, Timing.LAUNCH, MS, 100)
+        .outside(1999 * MS, 100)
+        .kernel("timed", Scenario.GPU, 1500 * MS, 100)
+        .drop()
+        .outside(1500 * MS, 100);
+    Summary summary = scenario.meter(Scenario.GPU_METER, scenario.steps(100, 0)).run();
+
+    assertThat(onlyMeter(summary).unattributedMicrojoules() / 1e6).isCloseTo(3 * 200, CLOSELY);
+    assertThat(summary.energy().rows())
+        .extracting(row -> row.key().name())
+        .containsExactly("timed");
+    assertThat(watts(summary, "timed")).isCloseTo(200, CLOSELY);
+  }
+
+  @Test
+  void takesAHoleInTheReadingsForAGap() {
+    scenario.rank(0).kernel("long", null, 12_000 * MS, 100);
+    List<PowerSample.Step> steps = new ArrayList<>(scenario.steps(100, 0));
+    steps.subList(20, 90).clear();
+    Summary summary = scenario.meter(Scenario.CPU_METER, steps).run();
+
+    assertThat(onlyMeter(summary).gapNs() / 1e9).isCloseTo(7, Offset.offset(0.01));
+    assertThat(watts(summary, "long")).isCloseTo(200, Percentage.withPercentage(0.5));
+  }
+
+  @Test
+  void chargesAGpuToItsRankFromThatRanksStart() {
+    Meter other = Meter.of("gpu-1", Meter.Part.GPU, "test").withGpu(List.of("0000:c1:00.0"), null);
+    scenario
+        .rank(0)
+        .outside(2000 * MS, 0)
+        .gpu(0, "0000:C1:00.0")
+        .kernel("a", Scenario.GPU, 2000 * MS, 300);
+    scenario.rank(0).kernel("host", null, 4000 * MS, 0);
+    Summary summary =
+        scenario
+            .meter(Scenario.GPU_METER, scenario.steps(70, 0))
+            .meter(other, scenario.steps(100, 12 * MS))
+            .run();
+
+    MeterShare meter = onlyMeter(summary);
+    assertThat(meter.meter()).isEqualTo(other);
+    assertThat(meter.microjoules() / 1e6).isCloseTo(1000, Percentage.withPercentage(1));
+    assertThat(watts(summary, "a")).isCloseTo(400, CLOSELY);
+  }
+
+  @Test
+  void fitsKernelsThatAFilterHides() {
+    mix(scenario.rank(0), null, 15, 20, 100, 300);
+    scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0));
+    Summary summary =
+        Scenario.run(
+            scenario.streams().stream().flatMap(List::stream).toList(),
+            new PowerEstimator(site -> site.name().equals("k0")));
+
+    assertThat(summary.energy().rows()).hasSize(1);
+    assertThat(watts(summary, "k0")).isCloseTo(120, CLOSELY);
+    assertThat(onlyMeter(summary).microjoules())
+        .isCloseTo(onlyMeter(scenario.run()).microjoules(), Offset.offset(5L));
+  }
+}
