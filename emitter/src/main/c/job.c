@@ -132,7 +132,7 @@ static void name_job(struct job *job, bool launched) {
 
 static bool is_collector_option(const char *assignment) {
   const char *const *others =
-      ANY_OF("KYMO_RUN_", "KYMO_HOME=", "KYMO_HOST=", "KYMO_SHM=", "KYMO_JAVA",
+      ANY_OF("KYMO_RUN_", "KYMO_HOME=", "KYMO_HOST=", "KYMO_SHM=", "KYMO_SYSFS=", "KYMO_JAVA",
              "KYMO_OVERFLOW=", "KYMO_TIMING=");
   for (; *others; others++) {
     if (strncmp(assignment, *others, strlen(*others)) == 0) return false;

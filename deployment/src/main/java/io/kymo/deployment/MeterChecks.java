@@ -23,7 +23,7 @@ final class MeterChecks {
     Double watts = level.watts();
     if (watts == null) {
       String cure =
-          level.failure().matches("no permission.*energy_uj")
+          level.failure().matches(".*energy_uj .Permission denied.")
               ? "\nLinux lets only root read RAPL. An administrator can give a group that right."
               : "";
       return Finding.note(meter.name() + ": " + level.failure() + "." + cure);

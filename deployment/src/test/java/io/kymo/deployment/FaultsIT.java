@@ -1,5 +1,7 @@
 package io.kymo.deployment;
 
+import java.util.concurrent.TimeUnit;
+
 import static io.kymo.deployment.Totals.number;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -287,7 +289,7 @@ class FaultsIT {
   @Test
   void theRingIsFreedOnlyOnDemand() throws IOException {
     Collector collector = Collector.standing(box.sharedMemory);
-    CompletableFuture<Job> joined = new CompletableFuture<>();
+    CompletableFuture<Job> joined = new CompletableFuture<Job>().orTimeout(1, TimeUnit.MINUTES);
     CompletableFuture<Void> ended = collector.jobs().doOnNext(joined::complete).then().toFuture();
     Sandbox.Running running =
         box.start(

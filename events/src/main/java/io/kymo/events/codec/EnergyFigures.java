@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * modelled_} before the name of each figure that was not measured.
  */
 public final class EnergyFigures {
-  private static final MathContext DIGITS = new MathContext(6);
+  private static final int DIGITS = 6;
 
   private final Map<String, Object> all;
   private final String prefix;
@@ -128,7 +128,8 @@ public final class EnergyFigures {
   }
 
   private void rounded(String name, double value) {
-    put(name, new BigDecimal(value, DIGITS));
+    int decimals = value > 0 ? DIGITS - 1 - (int) Math.floor(Math.log10(value)) : 0;
+    exact(name, Math.round(value * Math.pow(10, decimals)), decimals);
   }
 
   private void put(String name, Object value) {

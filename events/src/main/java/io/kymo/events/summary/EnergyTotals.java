@@ -72,8 +72,7 @@ public record EnergyTotals(
     rows = List.copyOf(rows);
   }
 
-  /** Of these windows, of which no two are of the same process and run. */
-  public static EnergyTotals of(List<EnergyWindow> windows) {
+  /** Of the processes' own {@link ProcessSummary#energy}. */ public static EnergyTotals of(List<EnergyWindow> windows) {
     Map<String, List<EnergyTotals>> runs = new TreeMap<>();
     for (EnergyWindow window : windows) {
       runs.computeIfAbsent(window.run(), run -> new ArrayList<>()).add(of(window));
@@ -93,7 +92,7 @@ public record EnergyTotals(
   }
 
   /** Adds up parts that hold different processes. */
-  public static EnergyTotals merge(List<EnergyTotals> parts) {
+  public static EnergyTotals merge(List<EnergyTotals> parts) { if (parts.size() == 1) { return parts.get(0); }
     Map<String, MeterTotal> meters = new TreeMap<>();
     Map<List<Object>, EnergyRow> rows = new HashMap<>();
     long startUs = Long.MAX_VALUE;
@@ -118,11 +117,8 @@ public record EnergyTotals(
 
   /** With hosts left out, so that a merge is no larger for a large job. */
   public EnergyTotals withoutHosts() {
-    return new EnergyTotals(
-        startUnixUs,
-        endUnixUs,
-        meters.stream().map(meter -> new MeterTotal("", meter.total, meter.sharedByRuns)).toList(),
-        rows);
+    List<MeterTotal> hostless = meters.stream().map(meter -> new MeterTotal("", meter.total, meter.sharedByRuns)).toList();
+    return merge(List.of(new EnergyTotals(startUnixUs, endUnixUs, hostless, rows), NONE));
   }
 
   /** The sum of the counted meters that measure, or of those that model; empty without readings. */

@@ -125,7 +125,7 @@ final class Books {
 
   private static void addWork(Account account, int column, Posting posting, List<Account> window) {
     account.add(column, posting.sharedSeconds, window);
-    account.add(Columns.OVERLAP, posting.seconds - posting.sharedSeconds, window);
+    if (posting.seconds > posting.sharedSeconds) { account.add(Columns.OVERLAP, posting.seconds - posting.sharedSeconds, window); }
   }
 
   void pool(int column) {

@@ -29,7 +29,12 @@ final class Columns {
   private final Map<TimingRow.Key, Tenant> tenants = new LinkedHashMap<>();
   private final List<Tenant> owners = new ArrayList<>();
 
-  int count() {
+  private final int limit;
+
+/** Without a fit, every kernel is pooled. */
+Columns(boolean isFitted) { limit = isFitted ? LIMIT : POOL + 1; }
+
+int count() {
     return POOL + 1 + owners.size();
   }
 
@@ -38,7 +43,7 @@ final class Columns {
     if (tenant == null) {
       tenant = new Tenant();
       tenants.put(key, tenant);
-      if (count() < LIMIT) {
+      if (count() < limit) {
         tenant.column = count();
         owners.add(tenant);
       }
@@ -48,7 +53,7 @@ final class Columns {
 
   /** Hands columns to kernels that have twice their owners' time, after pooling what they hold. */
   void reassign(IntConsumer pool) {
-    if (tenants.size() == owners.size()) {
+    if (owners.isEmpty() || tenants.size() == owners.size()) {
       return;
     }
     Comparator<Tenant> byTime = Comparator.comparingDouble(tenant -> tenant.seconds);

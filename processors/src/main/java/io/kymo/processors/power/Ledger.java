@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Divides one meter's energy and time, slice by slice, among the processes that use it. */
 final class Ledger {
-  /** Long enough that a sensor's smoothing hardly crosses it. */
+  /** Long enough that a sensor's smoothing hardly crosses it. With many kernels, a whole sample. */
   private static final int WINDOW_SLICES = 50;
 
   /** After this long without a step, the meter's time becomes a gap. */
@@ -26,9 +26,13 @@ final class Ledger {
   record Usage(double joules, double seconds, double gapSeconds) {}
 
   private final Meter meter;
-  private final int number;
+  
+/** A model knows only utilisation, which a fit would pass off as the power of kernels. */
+private final boolean isFitted;
+
+private final int number;
   private final Gpus gpus;
-  private final Columns columns = new Columns();
+  private final Columns columns;
   private final PowerFit fit;
   private final EnergyCurve curve = new EnergyCurve();
   private final Deque<PowerSample.Step> unfitted = new ArrayDeque<>();
@@ -53,9 +57,9 @@ final class Ledger {
 
   Ledger(Meter meter, int number, Gpus gpus) {
     this.meter = meter;
-    this.number = number;
+    isFitted = meter.measured() && meter.counted(); this.number = number;
     this.gpus = gpus;
-    fit = new PowerFit(meter);
+    columns = new Columns(isFitted); fit = new PowerFit(meter);
   }
 
   long nextSlice() {
@@ -92,7 +96,7 @@ final class Ledger {
           && unfitted.getFirst().endNs() + Mixes.LEAD_NS <= fit.mixes.endNs()) {
         fit.add(unfitted.remove(), columns.count());
       }
-      if (Math.floorMod(nextSlice + 1, WINDOW_SLICES) == 0) {
+      if (Math.floorMod(nextSlice + 1, WINDOW_SLICES) == 0 && columns.count() < Columns.LIMIT) {
         closeWindow();
       }
     }
@@ -104,7 +108,7 @@ final class Ledger {
     failure = readings.failure().isEmpty() ? failure : readings.failure();
     latestMilliwatts = readings.meanMilliwatts();
     for (PowerSample.Step step : readings.steps()) {
-      if (curve.add(step)) {
+      if (curve.add(step) && isFitted) {
         unfitted.add(step);
 
         Long milliwatts = step.milliwatts();
@@ -160,7 +164,7 @@ final class Ledger {
         }
       }
     }
-    fit.mixes.add(index, known ? sliceSeconds : null, columns.count());
+    if (isFitted) { fit.mixes.add(index, known ? sliceSeconds : null, columns.count()); }
     if (alive == 0) {
       double seconds = anyAlive * Slice.SECONDS;
       unclaimed =
@@ -181,8 +185,8 @@ final class Ledger {
   /** The process's time in work on this meter; NaN if that is unknown. */
   private double busySeconds(Books each, long index) {
     Slice slice = each.track.slice(index);
-    double ns = 0;
-    for (int i = 0; slice != null && i < slice.size; i++) {
+    if (slice == null || !slice.hasMore) { return slice == null || meter.part() == Meter.Part.GPU ? 0 : (double) slice.hostNs / 1e9; }
+    double ns = 0; for (int i = 0; i < slice.size; i++) {
       Activity activity = slice.activities[i];
       if (postingOf(activity, each) != Posting.ELSEWHERE && activity.role != Activity.Role.REGION) {
         ns += activity.role == Activity.Role.UNKNOWN ? Double.NaN : (double) slice.busyNs[i];

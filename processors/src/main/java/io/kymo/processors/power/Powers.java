@@ -40,6 +40,9 @@ final class Powers {
 
   /** The standard deviation of {@link #joules}. */
   double deviation(Account account) {
+    if (account.pooledSeconds > 0.9 * account.sharedSeconds) {
+      return spreadWatts * account.sharedSeconds; // most rows of a large job: nothing is known
+    }
     DMatrixRMaj excess =
         DMatrixRMaj.wrap(watts.length, 1, Arrays.copyOf(account.excessSeconds, watts.length));
     double fitted = VectorVectorMult_DDRM.innerProdA(excess, covariance, excess);

@@ -15,6 +15,13 @@ final class Slice {
   long[] busyNs = new long[4];
   int size;
 
+  /** The time of all work on the host, which each of the host's meters would otherwise add up. */
+  long hostNs;
+
+  /** Whether it holds anything on a GPU, or unknown time. */
+  boolean hasMore;
+
+
   Slice(long index) {
     startNs = index * NS;
   }
@@ -33,9 +40,9 @@ final class Slice {
       }
       activity.slice = this;
       activity.entry = size;
-      activities[size++] = activity;
+      activities[size++] = activity; hasMore |= activity.device != Activity.HOST && activity.role != Activity.Role.REGION;
     }
-    busyNs[activity.entry] += ns;
+    busyNs[activity.entry] += ns; hostNs += activity.device == Activity.HOST ? ns : 0;
     return isNew;
   }
 }

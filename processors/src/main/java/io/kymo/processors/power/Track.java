@@ -56,6 +56,10 @@ final class Track {
   private final Map<Integer, Long> launchedNs = new HashMap<>();
 
   private Slice current;
+
+  /** How far into {@link #current} a kernel may end and need no more than adding; else -1. */
+  private long roomNs = -1;
+
   private int latestGpu = Activity.HOST;
   private boolean dropped;
 
@@ -73,12 +77,8 @@ final class Track {
       Kernel kernel = batch.kernel(i);
       Activity activity = activities.get(kernel.site());
       long offsetNs = kernel.timeNs() - current.startNs;
-      if (activity != null
-          && activity.slice == current
-          && offsetNs >= 0
-          && offsetNs + kernel.durationNs() <= Slice.NS
-          && launchedNs.isEmpty()) {
-        current.busyNs[activity.entry] += kernel.selfNs();
+      if (activity != null && offsetNs >= 0 && offsetNs + kernel.durationNs() <= roomNs && kernel.site().timing() != Timing.LAUNCH) {
+        weight += current.add(activity, kernel.selfNs()) ? 1 : 0;
       } else {
         addKernel(kernel.site(), kernel.timeNs(), kernel.durationNs(), kernel.selfNs());
       }
@@ -92,8 +92,7 @@ final class Track {
       firstUseNs.putIfAbsent(latestGpu, timeNs);
     }
     if (site.timing() == Timing.LAUNCH) {
-      launchedNs.putIfAbsent(activity.device, timeNs);
-      return;
+      launchedNs.putIfAbsent(activity.device, timeNs); roomNs = -1; return;
     }
     Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
     if (sinceNs != null) {
@@ -146,7 +145,7 @@ final class Track {
     }
     dropped = false;
     tickedNs = Math.max(tickedNs, tick.timeNs());
-    current = new Slice(Slice.indexOf(tickedNs) - 1);
+    current = new Slice(Slice.indexOf(tickedNs) - 1); roomNs = -1;
   }
 
   private Activity activityOf(Site site) {
@@ -177,7 +176,7 @@ final class Track {
       }
       long ns = Math.min(toNs - atNs, Slice.NS - (atNs - current.startNs));
       weight += current.add(activity, (long) (part * (double) ns)) ? 1 : 0;
-      atNs += ns;
+      atNs += ns; roomNs = launchedNs.isEmpty() && current.startNs >= tickedNs ? Slice.NS : -1;
     }
   }
 

@@ -50,7 +50,7 @@ final class EnergyTables {
     boolean severalHosts =
         meters.stream().map(EnergyTotals.MeterTotal::host).distinct().count() > 1;
     if (meters.size() > LISTED_METERS) {
-      meters = EnergyTotals.merge(List.of(energy.withoutHosts())).meters();
+      meters = energy.withoutHosts().meters();
     }
     Table table =
         new Table(

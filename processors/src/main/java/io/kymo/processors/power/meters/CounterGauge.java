@@ -10,7 +10,7 @@ final class CounterGauge implements Gauge {
   /** A counter that is silent for longer may have wrapped unseen, or have stopped. */
   static final long SILENCE_NS = 3_000_000_000L;
 
-  private static final long PERIOD_NS = 50_000_000;
+  private static final long PERIOD_NS = 100_000_000;
 
   /** A fall that implies more than this as a wrap, in joules and then per second, is a reset. */
   private static final double WRAP_LIMIT = 2000;

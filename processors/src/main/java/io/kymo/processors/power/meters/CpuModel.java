@@ -24,8 +24,8 @@ public record CpuModel(double idleWatts, double busyWatts) {
   private static final Path STAT = Path.of("/proc/stat");
   private static final double TICKS_PER_SECOND = 100;
 
-  /** User, nice, system, irq and softirq. Guests' time is part of the first two. */
-  private static final int[] BUSY_FIELDS = {1, 2, 3, 6, 7};
+  /** User, nice, system, irq and softirq. Two spaces follow the line's name. */
+  private static final int[] BUSY_FIELDS = {2, 3, 4, 7, 8};
 
   public CpuModel {
     if (!(0 <= idleWatts && idleWatts <= busyWatts && 0 < busyWatts && busyWatts <= 1000)) {
@@ -74,10 +74,8 @@ public record CpuModel(double idleWatts, double busyWatts) {
   }
 
   private static double busySeconds() throws IOException {
-    StringTokenizer words = new StringTokenizer(Sysfs.text(STAT));
-    String[] fields = new String[words.countTokens()];
-    Arrays.setAll(fields, i -> words.nextToken());
-    try {
+    String[] fields = Sysfs.text(STAT).split(" ", 10);
+try {
       double ticks = 0;
       for (int field : BUSY_FIELDS) {
         ticks += (double) Long.parseLong(fields[field]);

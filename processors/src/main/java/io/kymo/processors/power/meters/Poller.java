@@ -2,56 +2,52 @@ package io.kymo.processors.power.meters;
 
 import io.kymo.events.Meter;
 import io.kymo.events.PowerSample;
-import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 
-/** The thread that reads one meter. */
+/** A thread that reads some meters at one pace. Waking it costs more than reading them. */
 final class Poller {
-  /** A meter that is slow to read is read less often, so that it takes at most 1% of a core. */
+  /** Meters that are slow to read are read less often, so that they take at most 1% of a core. */
   private static final int REST_PER_READING = 100;
 
   private static final long LONGEST_PERIOD_NS = 1_000_000_000;
 
-  /** A driver may fail now and then, and a counter loses nothing by that. */
-  private static final long GRACE_NS = 500_000_000;
-
-  private final Found found;
-  private final BiConsumer<Poller, List<PowerSample.Step>> out;
+  private final List<Channel> channels;
+  private final long periodNs;
+  private final BiConsumer<Channel, List<PowerSample.Step>> out;
   private final Queue<CompletableFuture<Void>> requests = new ConcurrentLinkedQueue<>();
   private final Thread thread = Sampler.daemon(this::run);
   private volatile boolean stopped;
-  private volatile String failure;
-  private volatile long succeededNs = System.nanoTime();
 
-  Poller(Found found, BiConsumer<Poller, List<PowerSample.Step>> out) {
-    this.found = found;
+  private Poller(List<Channel> channels, BiConsumer<Channel, List<PowerSample.Step>> out) {
+    this.channels = channels;
     this.out = out;
-    failure = found.failure();
+    periodNs = channels.get(0).found.gauge().periodNs();
   }
 
-  Meter meter() {
-    return found.meter();
-  }
-
-  /** Why it cannot be read now; empty if it can. */
-  String failure() {
-    long silentNs = System.nanoTime() - succeededNs;
-    if (failure.isEmpty()) {
-      return silentNs > CounterGauge.SILENCE_NS ? "it does not answer" : "";
+  /**
+   * GPUs and whole nodes have drivers that may hang, so they are kept apart from the rest. A meter
+   * that failed at first is not tried again, since another has taken its place.
+   */
+  static List<Poller> start(List<Channel> all, BiConsumer<Channel, List<PowerSample.Step>> out) {
+    Map<List<Object>, List<Channel>> groups = new HashMap<>();
+    for (Channel channel : all) {
+      Found found = channel.found;
+      if (found.works()) {
+        List<Object> key = List.of(found.gauge().periodNs(), found.is(Meter.Part.GPU), found.is(Meter.Part.NODE));
+        groups.computeIfAbsent(key, unknown -> new ArrayList<>()).add(channel);
+      }
     }
-    return silentNs > GRACE_NS || !found.works() ? failure : "";
-  }
-
-  /** One that failed at first is not tried again, since another has taken its place. */
-  void start() {
-    if (found.works()) {
-      thread.start();
-    }
+    List<Poller> pollers = groups.values().stream().map(group -> new Poller(group, out)).toList();
+    pollers.forEach(poller -> poller.thread.start());
+    return pollers;
   }
 
   void stop() {
@@ -61,12 +57,8 @@ final class Poller {
 
   CompletableFuture<Void> readNow() {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    if (found.works()) {
-      requests.add(done);
-      LockSupport.unpark(thread);
-    } else {
-      done.complete(null);
-    }
+    requests.add(done);
+    LockSupport.unpark(thread);
     return done;
   }
 
@@ -75,29 +67,20 @@ final class Poller {
     while (!stopped) {
       CompletableFuture<Void> request = requests.poll();
       long startNs = System.nanoTime();
-      read(startNs);
+      for (Channel channel : channels) {
+        out.accept(channel, channel.read());
+      }
       long costNs = System.nanoTime() - startNs;
       if (request != null) {
         request.complete(null);
       }
-      // One slow reading may only have lost the processor, or have read a counter too.
-      long restNs =
-          Math.min(LONGEST_PERIOD_NS, REST_PER_READING * Math.min(costNs, previousCostNs));
+      // One slow round may only have lost the processor, or have read a counter too.
+      long restNs = Math.min(LONGEST_PERIOD_NS, REST_PER_READING * Math.min(costNs, previousCostNs));
       previousCostNs = costNs;
-      long dueNs = startNs + Math.max(found.gauge().periodNs(), restNs);
+      long dueNs = startNs + Math.max(periodNs, restNs);
       while (!stopped && requests.isEmpty() && dueNs - System.nanoTime() > 0) {
         LockSupport.parkNanos(dueNs - System.nanoTime());
       }
-    }
-  }
-
-  private void read(long nowNs) {
-    try {
-      out.accept(this, found.gauge().read(nowNs));
-      succeededNs = System.nanoTime();
-      failure = "";
-    } catch (IOException e) {
-      failure = String.valueOf(e.getMessage());
     }
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
 
 /** Makes a whole node's meter stand in for the CPU's, by taking out what the GPUs' meters count. */
 final class RestOfNode {
-  /** By meter. Each has its own thread. */
+  /** By GPU. Those are read on another thread than the node. */
   private final Map<String, Long> latestMilliwatts = new ConcurrentHashMap<>();
 
   private final AtomicLong gpuMicrojoules = new AtomicLong();

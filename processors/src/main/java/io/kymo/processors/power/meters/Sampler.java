@@ -17,8 +17,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a node's meters while anybody listens, once for all listeners. Each meter has a thread, so
- * that one which hangs holds up no other.
+ * Reads a node's meters while anybody listens, once for all listeners. A listener never waits for a meter unless it asks to.
  */
 public final class Sampler {
   private final Meters.Search search;
@@ -54,17 +53,10 @@ public final class Sampler {
 
   private final class Polling {
     final Meters meters = new Meters(search);
-    final List<Poller> pollers = new ArrayList<>();
+    final List<Channel> channels = meters.all().stream().map(Channel::new).toList();
+ final List<Poller> pollers = Poller.start(channels, (channel, steps) -> taps.forEach(tap -> tap.add(channel, steps)));
 
-    Polling() {
-      for (Found found : meters.all()) {
-        pollers.add(
-            new Poller(found, (poller, steps) -> taps.forEach(tap -> tap.add(poller, steps))));
-      }
-      pollers.forEach(Poller::start);
-    }
-
-    void stop() {
+void stop() {
       pollers.forEach(Poller::stop);
       meters.close();
     }
@@ -76,22 +68,18 @@ public final class Sampler {
     private static final int STEPS_LIMIT = 100_000;
 
     private final CompletableFuture<Polling> source;
-    private final Map<Poller, Deque<PowerSample.Step>> steps = new HashMap<>();
+    private final Map<Channel, Deque<PowerSample.Step>> steps = new HashMap<>();
 
     private Tap(CompletableFuture<Polling> source) {
       this.source = source;
     }
 
-    private synchronized void add(Poller poller, List<PowerSample.Step> more) {
-      Deque<PowerSample.Step> queue = steps.computeIfAbsent(poller, key -> new ArrayDeque<>());
+    private synchronized void add(Channel channel, List<PowerSample.Step> more) {
+      Deque<PowerSample.Step> queue = steps.computeIfAbsent(channel, key -> new ArrayDeque<>());
       queue.addAll(more);
       while (queue.size() > STEPS_LIMIT) {
         queue.remove();
       }
-    }
-
-    private List<Poller> pollers() {
-      return source.isDone() ? source.join().pollers : List.of();
     }
 
     /** The meters, once they have been found. */
@@ -120,9 +108,9 @@ public final class Sampler {
     /** Removes the steps that end by then, and shifts their times. Empty until meters are found. */
     public synchronized List<PowerSample.Readings> take(long untilNs, long shiftNs) {
       List<PowerSample.Readings> all = new ArrayList<>();
-      for (Poller poller : pollers()) {
+      for (Channel channel : source.isDone() ? source.join().channels : List.<Channel>of()) {
         List<PowerSample.Step> taken = new ArrayList<>();
-        Deque<PowerSample.Step> queue = steps.getOrDefault(poller, new ArrayDeque<>());
+        Deque<PowerSample.Step> queue = steps.getOrDefault(channel, new ArrayDeque<>());
         while (!queue.isEmpty() && queue.getFirst().endNs() <= untilNs) {
           PowerSample.Step step = queue.remove();
           taken.add(
@@ -132,7 +120,7 @@ public final class Sampler {
                   step.microjoules(),
                   step.milliwatts()));
         }
-        all.add(new PowerSample.Readings(poller.meter(), taken, poller.failure()));
+        all.add(new PowerSample.Readings(channel.found.meter(), taken, channel.failure()));
       }
       return all;
     }

@@ -1,5 +1,8 @@
 package io.kymo.processors.power.meters;
 
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -64,15 +67,13 @@ final class Sysfs {
   }
 
   private static String read(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      return new String(in.readNBytes(256), ISO_8859_1).strip();
-    } catch (AccessDeniedException e) {
-      throw new IOException("no permission to read " + file, e);
-    } catch (NoSuchFileException e) {
-      throw new IOException(file + " is missing", e);
+    try (InputStream in = new FileInputStream(file.toString())) {
+      byte[] bytes = new byte[256];
+      return new String(bytes, 0, Math.max(0, in.read(bytes)), ISO_8859_1).strip();
+    } catch (FileNotFoundException e) {
+      throw new IOException("cannot read " + e.getMessage(), e); // the path, and the reason
     } catch (IOException e) {
-      String reason = e instanceof FileSystemException known ? known.getReason() : e.getMessage();
-      throw new IOException("cannot read " + file + ": " + reason, e);
+      throw new IOException("cannot read " + file + " (" + e.getMessage() + ")", e);
     }
   }
 }
