@@ -7,7 +7,7 @@
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Kymo</name>
-  <description>Live kernel time and memory for Kokkos applications</description>
+  <description>Live kernel time, energy and memory for Kokkos applications</description>
 
   <licenses>
     <license>

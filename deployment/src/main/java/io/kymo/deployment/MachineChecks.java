@@ -87,7 +87,8 @@ final class MachineChecks {
           .environment()
           .keySet()
           .removeIf(
-              name -> !name.matches("PATH|JAVA_HOME|LD_LIBRARY_PATH|KYMO_(SHM|SYSFS|JAVA_OPTIONS)"));
+              name ->
+                  !name.matches("PATH|JAVA_HOME|LD_LIBRARY_PATH|KYMO_(SHM|SYSFS|JAVA_OPTIONS)"));
       builder.environment().put("XDG_STATE_HOME", folder.toString());
       builder.environment().put("KYMO_OVERFLOW", "block");
       builder.environment().put("KYMO_CSV", "counts.csv"); // so that no standing collector takes it

@@ -28,24 +28,19 @@ final class Wiring {
   /** A user's processor follows the built-in ones, unless it selects what they are to see. */
   static Pipeline processors(Options options) {
     List<Processor> processors = new ArrayList<>();
-    List<Processor> own = options.plugins.load().processors();
-    List<Processor> selecting = own.stream().filter(Processor::selects).toList();
-    Processor power = new PowerEstimator();
     if (options.filters()) {
-      Filter filter =
+      processors.add(
           new Filter(
               options.filterName,
               options.filterExclude,
               Set.copyOf(options.filterKinds),
-              options.filterRegion);
-      power = new PowerEstimator(filter::passes);
-      processors.add(filter);
+              options.filterRegion));
     }
-    processors.addAll(selecting);
-    // What the filter removes still drew power, so the fit must see it.
-    processors.add(selecting.isEmpty() ? 0 : processors.size(), power);
+    List<Processor> own = options.plugins.load().processors();
+    own.stream().filter(Processor::selects).forEach(processors::add);
     processors.add(new KernelTimer());
     processors.add(new MemoryTracker());
+    processors.add(new PowerEstimator());
     own.stream().filter(processor -> !processor.selects()).forEach(processors::add);
     return Pipeline.of(processors.toArray(Processor[]::new));
   }

@@ -121,7 +121,7 @@ class ConfigIT {
   @Test
   void everyHelpEndsWithExamples() {
     for (String command :
-        "run demo connector collect report flush aggregate broker doctor completion"
+        "run demo connector collect report power flush aggregate broker doctor completion"
             .split(" ", -1)) {
       assertThat(box.shell("kymo " + command + " --help").succeeded().out())
           .containsPattern("Examples:(\n  .+)+\n$");

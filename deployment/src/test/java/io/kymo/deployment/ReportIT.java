@@ -2,6 +2,9 @@ package io.kymo.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -98,5 +101,12 @@ class ReportIT {
                   .contains(message);
             });
     assertThat(box.shell("cksum s.json r.kymo; ls -A").out()).isEqualTo(before);
+  }
+
+  @Test
+  void aRecordingOfVersion1OpensWhole() throws IOException {
+    Path stored = Path.of("src/test/resources").toAbsolutePath();
+    box.shell("kymo report --summary s.json " + stored.resolve("version1.kymo")).succeeded();
+    assertThat(box.read("s.json")).isEqualTo(Files.readString(stored.resolve("version1.json")));
   }
 }

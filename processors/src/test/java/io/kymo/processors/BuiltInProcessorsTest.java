@@ -4,22 +4,58 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.kymo.emitter.Emitter;
+import io.kymo.events.Batch;
 import io.kymo.events.CopyRow;
 import io.kymo.events.DeepCopy;
+import io.kymo.events.EnergyWindow;
+import io.kymo.events.Event;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.OpenWork;
+import io.kymo.events.ProcessEnded;
+import io.kymo.events.ProcessInfo;
+import io.kymo.events.ProcessStarted;
+import io.kymo.events.ProcessState;
 import io.kymo.events.SpaceUsage;
 import io.kymo.events.Span;
 import io.kymo.events.TimingWindow;
 import io.kymo.processors.filtering.Filter;
 import io.kymo.processors.memory.MemoryTracker;
 import io.kymo.processors.timing.KernelTimer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
 
 class BuiltInProcessorsTest {
+  @Test
+  void aResultAfterAProcesssEndDoesNotStartItAgain() {
+    ProcessInfo process = new ProcessInfo("id", "host", 1, "job", null, null, 0);
+    List<Event> firsts = new ArrayList<>();
+    Flux<Batch> batches =
+        Flux.<Event>just(
+                new ProcessStarted(process, 0, "app"),
+                new ProcessEnded(process, 1, ProcessState.FINISHED, "finalized"),
+                new EnergyWindow(process, 0, 1, "run", List.of(), List.of()))
+            .map(Batch::of);
+    PerProcess.run(
+            batches,
+            first -> {
+              firsts.add(first);
+              return new PerProcess() {
+                @Override
+                public void add(Batch batch, Consumer<Event> results) {}
+
+                @Override
+                public void finish(Consumer<Event> results) {}
+              };
+            })
+        .blockLast();
+    assertThat(firsts).singleElement().isInstanceOf(ProcessStarted.class);
+  }
+
   private final Callbacks script = new Callbacks();
 
   @Test

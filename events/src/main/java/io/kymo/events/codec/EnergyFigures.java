@@ -6,7 +6,6 @@ import io.kymo.events.Meter;
 import io.kymo.events.MeterShare;
 import io.kymo.events.summary.EnergyTotals;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

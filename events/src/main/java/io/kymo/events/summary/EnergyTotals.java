@@ -72,7 +72,8 @@ public record EnergyTotals(
     rows = List.copyOf(rows);
   }
 
-  /** Of the processes' own {@link ProcessSummary#energy}. */ public static EnergyTotals of(List<EnergyWindow> windows) {
+  /** Of the processes' own {@link ProcessSummary#energy}. */
+  public static EnergyTotals of(List<EnergyWindow> windows) {
     Map<String, List<EnergyTotals>> runs = new TreeMap<>();
     for (EnergyWindow window : windows) {
       runs.computeIfAbsent(window.run(), run -> new ArrayList<>()).add(of(window));
@@ -92,7 +93,10 @@ public record EnergyTotals(
   }
 
   /** Adds up parts that hold different processes. */
-  public static EnergyTotals merge(List<EnergyTotals> parts) { if (parts.size() == 1) { return parts.get(0); }
+  public static EnergyTotals merge(List<EnergyTotals> parts) {
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
     Map<String, MeterTotal> meters = new TreeMap<>();
     Map<List<Object>, EnergyRow> rows = new HashMap<>();
     long startUs = Long.MAX_VALUE;
@@ -117,7 +121,8 @@ public record EnergyTotals(
 
   /** With hosts left out, so that a merge is no larger for a large job. */
   public EnergyTotals withoutHosts() {
-    List<MeterTotal> hostless = meters.stream().map(meter -> new MeterTotal("", meter.total, meter.sharedByRuns)).toList();
+    List<MeterTotal> hostless =
+        meters.stream().map(meter -> new MeterTotal("", meter.total, meter.sharedByRuns)).toList();
     return merge(List.of(new EnergyTotals(startUnixUs, endUnixUs, hostless, rows), NONE));
   }
 

@@ -68,8 +68,7 @@ public final class Filter implements Processor {
             !(event instanceof Span span) || verdicts.computeIfAbsent(span.site(), this::passes));
   }
 
-  /** Whether the spans of this site stay. */
-  public boolean passes(Site site) {
+  private boolean passes(Site site) {
     boolean isRegion = site.kind() == Kind.REGION;
     RegionPath path = isRegion ? site.regions().child(site.name()) : site.regions();
     return kinds.contains(site.kind())

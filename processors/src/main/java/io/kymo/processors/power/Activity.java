@@ -1,7 +1,10 @@
 package io.kymo.processors.power;
 
 import io.kymo.events.Device;
+import io.kymo.events.Kind;
 import io.kymo.events.RegionPath;
+import io.kymo.events.Site;
+import io.kymo.events.Timing;
 import io.kymo.events.TimingRow;
 import org.jspecify.annotations.Nullable;
 
@@ -13,15 +16,15 @@ final class Activity {
   static final int EVERYWHERE = -2;
 
   enum Role {
-    /** A kernel that has a row. */
     KERNEL,
-    /** A copy, or a kernel that is filtered out: fitted, but counted as outside kernels. */
-    OTHER_WORK,
+    /** Fitted like a kernel, but counted as outside them. */
+    COPY,
     REGION,
     /** Time in which it is not known what ran. */
     UNKNOWN
   }
 
+  final @Nullable Site site;
   final Role role;
   final TimingRow.Key key;
 
@@ -35,22 +38,42 @@ final class Activity {
 
   int entry;
 
+  /** Whether it is a timed kernel that has run before, so that only its time is news. */
+  boolean isPlain;
+
+  /** The kernel that last followed it. Programs repeat themselves, so this saves a look-up. */
+  Activity next = this;
+
   /** By the ledger's number. */
   @Nullable Posting[] postings = new Posting[0];
 
-  Activity(Role role, TimingRow.Key key, RegionPath path, int device) {
-    this.role = role;
-    this.key = key;
-    this.path = path;
+  /** A copy names no device, so one that is not on the host is taken to be on the latest GPU. */
+  Activity(Site site, int latestGpu) {
+    this.site = site;
+    key = TimingRow.Key.of(site);
+    role =
+        site.kind() == Kind.REGION
+            ? Role.REGION
+            : site.kind() == Kind.COPY ? Role.COPY : Role.KERNEL;
+    path = role == Role.REGION ? key.path() : site.regions();
+    device =
+        switch (role) {
+          case KERNEL -> deviceOf(site.device());
+          case COPY -> site.timing() == Timing.HOST ? HOST : latestGpu;
+          default -> EVERYWHERE;
+        };
+  }
+
+  /** Unknown time on a device. */
+  Activity(int device) {
     this.device = device;
+    site = null;
+    key = TimingRow.Key.ofRegion(RegionPath.ROOT);
+    role = Role.UNKNOWN;
+    path = RegionPath.ROOT;
   }
 
-  static Activity unknown(int device) {
-    return new Activity(
-        Role.UNKNOWN, TimingRow.Key.ofRegion(RegionPath.ROOT), RegionPath.ROOT, device);
-  }
-
-  static int deviceOf(@Nullable Device device) {
+  private static int deviceOf(@Nullable Device device) {
     return device == null
             || device.backend().isSynchronous()
             || device.backend() == Device.Backend.HPX

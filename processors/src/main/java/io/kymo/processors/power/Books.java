@@ -55,7 +55,7 @@ final class Books {
     return switch (activity.role) {
       case KERNEL ->
           new Posting(columns.tenant(activity.key), kernel(activity.key), region(activity.path));
-      case OTHER_WORK -> new Posting(columns.tenant(activity.key), outside, region(activity.path));
+      case COPY -> new Posting(columns.tenant(activity.key), outside, region(activity.path));
       case REGION -> new Posting(null, region(activity.path), region(activity.path.parent()));
       case UNKNOWN -> new Posting(null, noRegion, noRegion);
     };
@@ -125,7 +125,9 @@ final class Books {
 
   private static void addWork(Account account, int column, Posting posting, List<Account> window) {
     account.add(column, posting.sharedSeconds, window);
-    if (posting.seconds > posting.sharedSeconds) { account.add(Columns.OVERLAP, posting.seconds - posting.sharedSeconds, window); }
+    if (posting.seconds > posting.sharedSeconds) {
+      account.add(Columns.OVERLAP, posting.seconds - posting.sharedSeconds, window);
+    }
   }
 
   void pool(int column) {

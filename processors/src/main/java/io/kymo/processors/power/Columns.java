@@ -31,10 +31,12 @@ final class Columns {
 
   private final int limit;
 
-/** Without a fit, every kernel is pooled. */
-Columns(boolean isFitted) { limit = isFitted ? LIMIT : POOL + 1; }
+  /** Without a fit, every kernel is pooled. */
+  Columns(boolean isFitted) {
+    limit = isFitted ? LIMIT : POOL + 1;
+  }
 
-int count() {
+  int count() {
     return POOL + 1 + owners.size();
   }
 

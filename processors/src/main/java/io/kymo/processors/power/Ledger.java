@@ -26,11 +26,11 @@ final class Ledger {
   record Usage(double joules, double seconds, double gapSeconds) {}
 
   private final Meter meter;
-  
-/** A model knows only utilisation, which a fit would pass off as the power of kernels. */
-private final boolean isFitted;
 
-private final int number;
+  /** A model knows only utilisation, which a fit would pass off as the power of kernels. */
+  private final boolean isFitted;
+
+  private final int number;
   private final Gpus gpus;
   private final Columns columns;
   private final PowerFit fit;
@@ -57,9 +57,11 @@ private final int number;
 
   Ledger(Meter meter, int number, Gpus gpus) {
     this.meter = meter;
-    isFitted = meter.measured() && meter.counted(); this.number = number;
+    isFitted = meter.measured() && meter.counted();
+    this.number = number;
     this.gpus = gpus;
-    columns = new Columns(isFitted); fit = new PowerFit(meter);
+    columns = new Columns(isFitted);
+    fit = new PowerFit(meter);
   }
 
   long nextSlice() {
@@ -164,7 +166,9 @@ private final int number;
         }
       }
     }
-    if (isFitted) { fit.mixes.add(index, known ? sliceSeconds : null, columns.count()); }
+    if (isFitted) {
+      fit.mixes.add(index, known ? sliceSeconds : null, columns.count());
+    }
     if (alive == 0) {
       double seconds = anyAlive * Slice.SECONDS;
       unclaimed =
@@ -185,8 +189,11 @@ private final int number;
   /** The process's time in work on this meter; NaN if that is unknown. */
   private double busySeconds(Books each, long index) {
     Slice slice = each.track.slice(index);
-    if (slice == null || !slice.hasMore) { return slice == null || meter.part() == Meter.Part.GPU ? 0 : (double) slice.hostNs / 1e9; }
-    double ns = 0; for (int i = 0; i < slice.size; i++) {
+    if (slice == null || !slice.hasMore) {
+      return slice == null || meter.part() == Meter.Part.GPU ? 0 : (double) slice.hostNs() / 1e9;
+    }
+    double ns = 0;
+    for (int i = 0; i < slice.size; i++) {
       Activity activity = slice.activities[i];
       if (postingOf(activity, each) != Posting.ELSEWHERE && activity.role != Activity.Role.REGION) {
         ns += activity.role == Activity.Role.UNKNOWN ? Double.NaN : (double) slice.busyNs[i];

@@ -6,7 +6,6 @@ import io.kymo.events.Metadata;
 import io.kymo.events.PowerSample;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
-import io.kymo.events.Site;
 import io.kymo.events.Tick;
 import io.kymo.events.plugin.Delivery;
 import io.kymo.processors.Processor;
@@ -15,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import reactor.core.publisher.Flux;
 
 /**
@@ -23,17 +21,6 @@ import reactor.core.publisher.Flux;
  * name. The result does not depend on how those processes' events are interleaved.
  */
 public final class PowerEstimator implements Processor {
-  private final Predicate<Site> listed;
-
-  public PowerEstimator() {
-    this(site -> true);
-  }
-
-  /** Kernels that do not pass get no row and count as outside, but are still fitted. */
-  public PowerEstimator(Predicate<Site> listed) {
-    this.listed = listed;
-  }
-
   @Override
   public Delivery delivery() {
     return Delivery.DIRECT;
@@ -55,7 +42,7 @@ public final class PowerEstimator implements Processor {
         });
   }
 
-  private final class Runs {
+  private static final class Runs {
     final Map<String, MeteredRun> runs = new LinkedHashMap<>();
     final Map<ProcessInfo, Track> tracks = new HashMap<>();
 
@@ -72,7 +59,7 @@ public final class PowerEstimator implements Processor {
         }
         done = batch.kernelsBefore(i);
         if (event instanceof Metadata fact && fact.key().equals(Metadata.METERS_KEY)) {
-          track = new Track(fact, listed);
+          track = new Track(fact);
           tracks.put(fact.process(), track);
           run(fact.value()).join(track);
         } else if (event instanceof PowerSample sample) {

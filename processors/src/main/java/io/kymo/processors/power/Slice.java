@@ -15,12 +15,10 @@ final class Slice {
   long[] busyNs = new long[4];
   int size;
 
-  /** The time of all work on the host, which each of the host's meters would otherwise add up. */
-  long hostNs;
+  private long hostNs = -1;
 
   /** Whether it holds anything on a GPU, or unknown time. */
   boolean hasMore;
-
 
   Slice(long index) {
     startNs = index * NS;
@@ -30,19 +28,26 @@ final class Slice {
     return Math.floorDiv(timeNs, NS);
   }
 
-  /** Returns whether the activity took a new entry. */
-  boolean add(Activity activity, long ns) {
-    boolean isNew = activity.slice != this;
-    if (isNew) {
-      if (size == activities.length) {
-        activities = Arrays.copyOf(activities, 2 * size);
-        busyNs = Arrays.copyOf(busyNs, 2 * size);
-      }
-      activity.slice = this;
-      activity.entry = size;
-      activities[size++] = activity; hasMore |= activity.device != Activity.HOST && activity.role != Activity.Role.REGION;
+  /** Gives the activity an entry. */
+  void open(Activity activity) {
+    if (size == activities.length) {
+      activities = Arrays.copyOf(activities, 2 * size);
+      busyNs = Arrays.copyOf(busyNs, 2 * size);
     }
-    busyNs[activity.entry] += ns; hostNs += activity.device == Activity.HOST ? ns : 0;
-    return isNew;
+    activity.slice = this;
+    activity.entry = size;
+    activities[size++] = activity;
+    hasMore |= activity.device != Activity.HOST && activity.role != Activity.Role.REGION;
+  }
+
+  /** The time of all work on the host. It is added up once, for all the host's meters. */
+  long hostNs() {
+    if (hostNs < 0) {
+      hostNs = 0;
+      for (int i = 0; i < size; i++) {
+        hostNs += activities[i].device == Activity.HOST ? busyNs[i] : 0;
+      }
+    }
+    return hostNs;
   }
 }

@@ -15,13 +15,11 @@ import io.kymo.events.RegionPath;
 import io.kymo.events.Site;
 import io.kymo.events.Tick;
 import io.kymo.events.Timing;
-import io.kymo.events.TimingRow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One process's work in slices of time, kept until the meters' readings for it have come. */
@@ -46,7 +44,6 @@ final class Track {
   /** How much memory the slices take, in entries. */
   long weight;
 
-  private final Predicate<Site> listed;
   private final Map<Site, Activity> activities = new HashMap<>();
   private final NavigableMap<Long, Slice> slices = new TreeMap<>();
   private final Map<Integer, String> gpuIds = new HashMap<>();
@@ -55,6 +52,7 @@ final class Track {
   /** The GPUs with work that was only launched, and since when. */
   private final Map<Integer, Long> launchedNs = new HashMap<>();
 
+  private Activity latestKernel = new Activity(Activity.HOST);
   private Slice current;
 
   /** How far into {@link #current} a kernel may end and need no more than adding; else -1. */
@@ -63,8 +61,7 @@ final class Track {
   private int latestGpu = Activity.HOST;
   private boolean dropped;
 
-  Track(Event first, Predicate<Site> listed) {
-    this.listed = listed;
+  Track(Event first) {
     process = first.process();
     startNs = first.timeNs();
     tickedNs = startNs;
@@ -72,31 +69,50 @@ final class Track {
     current = new Slice(firstSlice - 1);
   }
 
+  @SuppressWarnings("ReferenceEquality") // an equal site only takes the slower way
   void addKernels(Batch batch, int from, int to) {
+    Activity previous = latestKernel;
     for (int i = from; i < to; i++) {
       Kernel kernel = batch.kernel(i);
-      Activity activity = activities.get(kernel.site());
+      Activity activity = previous.next;
+      if (activity.site != kernel.site()) {
+        activity = activityOf(kernel.site());
+        previous.next = activity;
+      }
+      previous = activity;
       long offsetNs = kernel.timeNs() - current.startNs;
-      if (activity != null && offsetNs >= 0 && offsetNs + kernel.durationNs() <= roomNs && kernel.site().timing() != Timing.LAUNCH) {
-        weight += current.add(activity, kernel.selfNs()) ? 1 : 0;
+      if (activity.isPlain && offsetNs >= 0 && offsetNs + kernel.durationNs() <= roomNs) {
+        add(activity, kernel.selfNs());
       } else {
         addKernel(kernel.site(), kernel.timeNs(), kernel.durationNs(), kernel.selfNs());
       }
     }
+    latestKernel = previous;
+  }
+
+  private void add(Activity activity, long ns) {
+    if (activity.slice != current) {
+      current.open(activity);
+      weight++;
+    }
+    current.busyNs[activity.entry] += ns;
   }
 
   private void addKernel(Site site, long timeNs, long durationNs, long selfNs) {
     Activity activity = activityOf(site);
+    activity.isPlain = site.timing() != Timing.LAUNCH;
     if (activity.device != Activity.HOST) {
       latestGpu = activity.device;
       firstUseNs.putIfAbsent(latestGpu, timeNs);
     }
     if (site.timing() == Timing.LAUNCH) {
-      launchedNs.putIfAbsent(activity.device, timeNs); roomNs = -1; return;
+      launchedNs.putIfAbsent(activity.device, timeNs);
+      roomNs = -1;
+      return;
     }
     Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
     if (sinceNs != null) {
-      fill(Activity.unknown(activity.device), sinceNs, timeNs, 1);
+      fill(new Activity(activity.device), sinceNs, timeNs, 1);
     }
     fill(activity, timeNs, timeNs + durationNs, (double) selfNs / Math.max(1, durationNs));
   }
@@ -139,29 +155,20 @@ final class Track {
       }
     }
     innermostKernels.values().forEach(Runnable::run);
-    launchedNs.forEach((gpu, sinceNs) -> fill(Activity.unknown(gpu), sinceNs, tick.timeNs(), 1));
+    launchedNs.forEach((gpu, sinceNs) -> fill(new Activity(gpu), sinceNs, tick.timeNs(), 1));
     if (dropped) {
-      fill(Activity.unknown(Activity.EVERYWHERE), tickedNs, tick.timeNs(), 1);
+      fill(new Activity(Activity.EVERYWHERE), tickedNs, tick.timeNs(), 1);
     }
     dropped = false;
     tickedNs = Math.max(tickedNs, tick.timeNs());
-    current = new Slice(Slice.indexOf(tickedNs) - 1); roomNs = -1;
+    current = new Slice(Slice.indexOf(tickedNs) - 1);
+    roomNs = -1;
   }
 
   private Activity activityOf(Site site) {
     Activity activity = activities.get(site);
     if (activity == null) {
-      TimingRow.Key key = TimingRow.Key.of(site);
-      if (site.kind() == Kind.REGION) {
-        activity = new Activity(Activity.Role.REGION, key, key.path(), Activity.EVERYWHERE);
-      } else if (site.kind() == Kind.COPY) {
-        // A copy names no device.
-        int device = site.timing() == Timing.HOST ? Activity.HOST : latestGpu;
-        activity = new Activity(Activity.Role.OTHER_WORK, key, site.regions(), device);
-      } else {
-        Activity.Role role = listed.test(site) ? Activity.Role.KERNEL : Activity.Role.OTHER_WORK;
-        activity = new Activity(role, key, site.regions(), Activity.deviceOf(site.device()));
-      }
+      activity = new Activity(site, latestGpu);
       activities.put(site, activity);
     }
     return activity;
@@ -175,8 +182,9 @@ final class Track {
         current = slices.computeIfAbsent(Slice.indexOf(atNs), this::newSlice);
       }
       long ns = Math.min(toNs - atNs, Slice.NS - (atNs - current.startNs));
-      weight += current.add(activity, (long) (part * (double) ns)) ? 1 : 0;
-      atNs += ns; roomNs = launchedNs.isEmpty() && current.startNs >= tickedNs ? Slice.NS : -1;
+      add(activity, Math.round(part * (double) ns));
+      atNs += ns;
+      roomNs = launchedNs.isEmpty() && current.startNs >= tickedNs ? Slice.NS : -1;
     }
   }
 

@@ -145,7 +145,7 @@ class PowerEstimatorTest {
         }
         streams.removeIf(each -> !each.hasNext());
       }
-      assertThat(Scenario.run(events, new PowerEstimator()).energy()).isEqualTo(expected.energy());
+      assertThat(Scenario.run(events).energy()).isEqualTo(expected.energy());
     }
   }
 
@@ -212,20 +212,5 @@ class PowerEstimatorTest {
     assertThat(meter.meter()).isEqualTo(other);
     assertThat(meter.microjoules() / 1e6).isCloseTo(1000, Percentage.withPercentage(1));
     assertThat(watts(summary, "a")).isCloseTo(400, CLOSELY);
-  }
-
-  @Test
-  void fitsKernelsThatAFilterHides() {
-    mix(scenario.rank(0), null, 15, 20, 100, 300);
-    scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0));
-    Summary summary =
-        Scenario.run(
-            scenario.streams().stream().flatMap(List::stream).toList(),
-            new PowerEstimator(site -> site.name().equals("k0")));
-
-    assertThat(summary.energy().rows()).hasSize(1);
-    assertThat(watts(summary, "k0")).isCloseTo(120, CLOSELY);
-    assertThat(onlyMeter(summary).microjoules())
-        .isCloseTo(onlyMeter(scenario.run()).microjoules(), Offset.offset(5L));
   }
 }

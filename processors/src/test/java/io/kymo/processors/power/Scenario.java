@@ -211,12 +211,12 @@ public final class Scenario {
   }
 
   public Summary run() {
-    return run(streams().stream().flatMap(List::stream).toList(), new PowerEstimator());
+    return run(streams().stream().flatMap(List::stream).toList());
   }
 
-  public static Summary run(List<Event> events, PowerEstimator estimator) {
+  public static Summary run(List<Event> events) {
     Summarizer totals = new Summarizer();
-    estimator
+    new PowerEstimator()
         .process(Flux.fromIterable(events).map(Batch::of))
         .map(Batch::of)
         .doOnNext(totals::add)

@@ -52,6 +52,10 @@ final class EnergyTables {
     if (meters.size() > LISTED_METERS) {
       meters = energy.withoutHosts().meters();
     }
+    meters =
+        meters.stream()
+            .sorted(Comparator.comparing(each -> !each.total().meter().measured()))
+            .toList();
     Table table =
         new Table(
             "Energy: " + totals(),
@@ -126,10 +130,14 @@ final class EnergyTables {
     String name = share.meter().name();
     List<String> notes = new ArrayList<>();
     if (!share.meter().measured()) {
-      notes.add(name + ": " + share.meter().description() + ".");
+      notes.add(name + ": " + share.meter().description() + "; divided by time.");
     }
     if (!share.failure().isEmpty()) {
       notes.add(name + ": " + share.failure() + ". See kymo doctor.");
+    }
+    if (share.meter().counted() && share.unattributedMicrojoules() > 0) {
+      notes.add(
+          "unattributed: drawn above the GPU's power limit, or while kernels were only launched or dropped.");
     }
     if (each.sharedByRuns()) {
       notes.add(
@@ -157,14 +165,13 @@ final class EnergyTables {
           row.measured() ? Units.power(row.lowWatts()) + " to " + Units.power(row.highWatts()) : "",
           Units.energyDelay(amount.jouleSeconds()),
           names.of(nameOf(row))
-              + (row.measured() ? "" : "  [modelled]")
-              + (row.apportioned() ? "  [by time]" : ""));
+              + (!row.measured() ? "  [modelled]" : row.apportioned() ? "  [by time]" : ""));
     }
     if (all.size() > listed.size()) {
       table.footnote(
           "... and " + Units.count(all.size() - listed.size()) + " more; --csv lists all");
     }
-    if (listed.stream().anyMatch(EnergyRow::apportioned)) {
+    if (listed.stream().anyMatch(row -> row.measured() && row.apportioned())) {
       table.footnote(
           "by time: the readings cannot tell it from the work around it."
               + (kinds.test(Kind.FOR) ? together() : ""));

@@ -18,12 +18,12 @@ public final class Units {
 
   static String energy(long microjoules) {
     return microjoules < 1000
-        ? microjoules + " uJ"
+        ? microjoules + (microjoules == 0 ? " J" : " uJ")
         : scaled(microjoules / 1e3, 1000, "mJ", "J", "kJ", "MJ", "GJ");
   }
 
   public static String power(double watts) {
-    return scaled(watts, 1000, "W", "kW", "MW");
+    return watts == 0 ? "0 W" : scaled(watts, 1000, "W", "kW", "MW");
   }
 
   static String energyDelay(double jouleSeconds) {

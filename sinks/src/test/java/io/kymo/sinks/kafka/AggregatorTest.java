@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kymo.events.Counts;
 import io.kymo.events.Durations;
+import io.kymo.events.EnergyRow;
+import io.kymo.events.EnergyWindow;
+import io.kymo.events.Estimate;
 import io.kymo.events.Event;
 import io.kymo.events.Kind;
+import io.kymo.events.Meter;
+import io.kymo.events.MeterShare;
 import io.kymo.events.Notice;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
@@ -95,6 +100,45 @@ class AggregatorTest {
 
   private Map<String, String> views() {
     return viewsAfter(Aggregator.PERIOD);
+  }
+
+  private void sendEnergy(ProcessInfo process, long sequence, long joules) {
+    long microjoules = joules * 1_000_000;
+    MeterShare share =
+        new MeterShare(
+            Meter.of("gpu-0", Meter.Part.GPU, "test"),
+            sequence,
+            0,
+            microjoules,
+            0,
+            0,
+            null,
+            null,
+            null,
+            "");
+    EnergyRow row =
+        new EnergyRow(
+            new TimingRow.Key(Kind.FOR, "k", Timing.HOST, RegionPath.ROOT),
+            true,
+            sequence,
+            new Estimate(microjoules, 0, microjoules),
+            null,
+            false);
+    send(
+        new EnergyWindow(process, 0, 1000 * sequence, process.host(), List.of(share), List.of(row)),
+        sequence);
+  }
+
+  @Test
+  void addsTheRanksLatestEnergy() {
+    for (int rank = 0; rank < 2; rank++) {
+      sendKernel(rank("job", rank), 0, 5);
+      sendEnergy(rank("job", rank), 1, 100);
+      sendEnergy(rank("job", rank), 2, 30 + rank);
+    }
+    assertThat(views().get("job"))
+        .contains("\"energy\":{\"joules\":61.000000")
+        .containsPattern("\"name\":\"k\".*\"joules\":61.000000");
   }
 
   @Test

@@ -6,9 +6,7 @@ import io.kymo.events.Meter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.StringTokenizer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -75,7 +73,7 @@ public record CpuModel(double idleWatts, double busyWatts) {
 
   private static double busySeconds() throws IOException {
     String[] fields = Sysfs.text(STAT).split(" ", 10);
-try {
+    try {
       double ticks = 0;
       for (int field : BUSY_FIELDS) {
         ticks += (double) Long.parseLong(fields[field]);

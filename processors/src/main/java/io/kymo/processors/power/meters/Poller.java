@@ -41,7 +41,8 @@ final class Poller {
     for (Channel channel : all) {
       Found found = channel.found;
       if (found.works()) {
-        List<Object> key = List.of(found.gauge().periodNs(), found.is(Meter.Part.GPU), found.is(Meter.Part.NODE));
+        List<Object> key =
+            List.of(found.gauge().periodNs(), found.is(Meter.Part.GPU), found.is(Meter.Part.NODE));
         groups.computeIfAbsent(key, unknown -> new ArrayList<>()).add(channel);
       }
     }
@@ -75,7 +76,8 @@ final class Poller {
         request.complete(null);
       }
       // One slow round may only have lost the processor, or have read a counter too.
-      long restNs = Math.min(LONGEST_PERIOD_NS, REST_PER_READING * Math.min(costNs, previousCostNs));
+      long restNs =
+          Math.min(LONGEST_PERIOD_NS, REST_PER_READING * Math.min(costNs, previousCostNs));
       previousCostNs = costNs;
       long dueNs = startNs + Math.max(periodNs, restNs);
       while (!stopped && requests.isEmpty() && dueNs - System.nanoTime() > 0) {

@@ -17,7 +17,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a node's meters while anybody listens, once for all listeners. A listener never waits for a meter unless it asks to.
+ * Reads a node's meters while anybody listens, once for all listeners. A listener never waits for a
+ * meter unless it asks to.
  */
 public final class Sampler {
   private final Meters.Search search;
@@ -54,9 +55,10 @@ public final class Sampler {
   private final class Polling {
     final Meters meters = new Meters(search);
     final List<Channel> channels = meters.all().stream().map(Channel::new).toList();
- final List<Poller> pollers = Poller.start(channels, (channel, steps) -> taps.forEach(tap -> tap.add(channel, steps)));
+    final List<Poller> pollers =
+        Poller.start(channels, (channel, steps) -> taps.forEach(tap -> tap.add(channel, steps)));
 
-void stop() {
+    void stop() {
       pollers.forEach(Poller::stop);
       meters.close();
     }
