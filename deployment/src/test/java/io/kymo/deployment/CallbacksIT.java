@@ -83,7 +83,7 @@ class CallbacksIT {
     assertThat(events.stream().map(event -> text(event, "type")).distinct())
         .containsExactlyInAnyOrder(
             ("process_started notice unmatched metadata allocation kernel fence region deep_copy"
-                    + " section mark dual_view deallocation tick process_ended timing_window memory_window")
+                    + " section mark dual_view deallocation tick process_ended timing_window memory_window power_sample energy_window")
                 .split(" "));
     assertThat(box.read("e.jsonl"))
         .contains("\"address\":\"0xffff800000000010\"")

@@ -25,6 +25,16 @@ public record MeterShare(
     @Nullable Long latestMilliwatts,
     String failure) {
 
+  /** Meters are found a moment after a job starts, which is not worth a mark in a longer job. */
+  static boolean isNotable(long missingNs, long presentNs) {
+    return missingNs > presentNs / 40;
+  }
+
+  /** Whether its gaps matter. */
+  public boolean isIncomplete() {
+    return isNotable(gapNs, meteredNs);
+  }
+
   public long microjoules() {
     return Amounts.plus(
         Amounts.plus(kernelMicrojoules, outsideMicrojoules), unattributedMicrojoules);

@@ -40,13 +40,15 @@ public record PowerSample(
       steps = List.copyOf(steps);
     }
 
-    /** Over the steps' time; absent without any. */
+    /** Over the steps that have a power; absent without any. */
     public @Nullable Long meanMilliwatts() {
       double microjoules = 0;
       double ns = 0;
       for (Step step : steps) {
-        microjoules += (double) step.microjoules;
-        ns += (double) (step.endNs - step.timeNs);
+        if (step.milliwatts != null) {
+          microjoules += (double) step.microjoules;
+          ns += (double) (step.endNs - step.timeNs);
+        }
       }
       return ns > 0 ? Math.round(1e6 * microjoules / ns) : null;
     }

@@ -167,6 +167,7 @@ public final class Samples {
                     TimingRow.Key.ofRegion(RegionPath.of(TEXTS)),
                     random.nextBoolean(),
                     amount(),
+                    amount(),
                     new Estimate(amount(), 0, amount()),
                     maybeAmount(),
                     random.nextBoolean()))),

@@ -147,6 +147,7 @@ final class EnergyFields {
     WindowFields.writeKey(out, row.key());
     out.flag("measured", row.measured());
     out.number("metered_ns", row.meteredNs());
+    out.number("missed_ns", row.missedNs());
     writeEstimate(out, row.energy());
     out.optionalAmount("above_idle_uj", row.aboveIdleMicrojoules());
     out.flag("apportioned", row.apportioned());
@@ -157,6 +158,7 @@ final class EnergyFields {
         WindowFields.readKey(in),
         in.flag("measured"),
         in.amount("metered_ns"),
+        in.amount("missed_ns"),
         readEstimate(in),
         in.optionalAmount("above_idle_uj"),
         in.flag("apportioned"));

@@ -31,9 +31,15 @@ public final class EnergyFigures {
     Map<String, Object> all = new LinkedHashMap<>();
     for (EnergyRow row : rows) {
       EnergyFigures figures = new EnergyFigures(all, row.measured());
+      if (row.isIncomplete()) {
+        figures.put("energy_incomplete", true);
+      }
+      if (row.meteredNs() == 0) {
+        continue;
+      }
       figures.amount(EnergyTotals.Amount.of(row));
       figures.joules("joules_above_idle", row.aboveIdleMicrojoules());
-      if (row.measured()) {
+      if (row.measured() && !row.isIncomplete()) {
         figures.interval("joules", row.energy());
         figures.rounded("watts_low", row.lowWatts());
         figures.rounded("watts_high", row.highWatts());
@@ -49,7 +55,11 @@ public final class EnergyFigures {
   static Map<String, Object> ofTotal(EnergyTotals totals) {
     Map<String, Object> all = new LinkedHashMap<>();
     for (boolean measured : new boolean[] {true, false}) {
-      totals.total(measured).ifPresent(new EnergyFigures(all, measured)::amount);
+      EnergyFigures figures = new EnergyFigures(all, measured);
+      totals.total(measured).ifPresent(figures::amount);
+      if (totals.isIncomplete(measured)) {
+        figures.put("energy_incomplete", true);
+      }
     }
     return all;
   }

@@ -42,6 +42,13 @@ public record EnergyTotals(
    *     but each job's rows hold all of it.
    */
   public record MeterTotal(String host, MeterShare total, boolean sharedByRuns) {
+    /** A job that is confined to one GPU knows it as the first, whichever it is. */
+    String identity() {
+      Meter meter = total.meter();
+      String gpu = host.isEmpty() || meter.gpuIds().isEmpty() ? "" : meter.gpuIds().get(0);
+      return String.join("\0", host, meter.name(), gpu, Boolean.toString(meter.counted()));
+    }
+
     private MeterTotal plus(MeterTotal other) {
       return new MeterTotal(host, total.plus(other.total), sharedByRuns || other.sharedByRuns);
     }
@@ -106,9 +113,7 @@ public record EnergyTotals(
       startUs = Math.min(startUs, part.startUnixUs);
       endUs = Math.max(endUs, part.endUnixUs);
       for (MeterTotal meter : part.meters) {
-        Meter which = meter.total.meter();
-        meters.merge(
-            meter.host + "\0" + which.name() + "\0" + which.counted(), meter, MeterTotal::plus);
+        meters.merge(meter.identity(), meter, MeterTotal::plus);
       }
       part.rows.forEach(row -> rows.merge(row.identity(), row, EnergyRow::plus));
     }
@@ -149,6 +154,17 @@ public record EnergyTotals(
                 microjoules,
                 Math.round(meteredNs / (meteredNs + gapNs) * (double) wholeNs),
                 wholeNs));
+  }
+
+  /** Whether a meter that belongs in that total has a gap that matters. */
+  public boolean isIncomplete(boolean measured) {
+    return meters.stream()
+        .map(MeterTotal::total)
+        .anyMatch(
+            share ->
+                share.meter().counted()
+                    && share.meter().measured() == measured
+                    && share.isIncomplete());
   }
 
   /** Each key's rows: a measured one, a modelled one, or both. */

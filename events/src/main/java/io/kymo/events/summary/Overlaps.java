@@ -15,30 +15,26 @@ final class Overlaps {
 
   /** The runs, each with only its part of what it shared with others. */
   static List<EnergyTotals> discount(List<EnergyTotals> runs) {
-    Map<List<String>, List<EnergyTotals>> readers = new HashMap<>();
+    Map<String, List<EnergyTotals>> readers = new HashMap<>();
     for (EnergyTotals run : runs) {
       run.meters()
           .forEach(
-              meter -> readers.computeIfAbsent(keyOf(meter), key -> new ArrayList<>()).add(run));
+              meter ->
+                  readers.computeIfAbsent(meter.identity(), key -> new ArrayList<>()).add(run));
     }
     return runs.stream().map(run -> discount(run, readers)).toList();
   }
 
-  private static EnergyTotals discount(
-      EnergyTotals run, Map<List<String>, List<EnergyTotals>> readers) {
+  private static EnergyTotals discount(EnergyTotals run, Map<String, List<EnergyTotals>> readers) {
     List<EnergyTotals.MeterTotal> meters = new ArrayList<>();
     for (EnergyTotals.MeterTotal meter : run.meters()) {
-      double part = partOf(run, readers.getOrDefault(keyOf(meter), List.of()));
+      double part = partOf(run, readers.getOrDefault(meter.identity(), List.of()));
       meters.add(
           part < 1
               ? new EnergyTotals.MeterTotal(meter.host(), scale(meter.total(), part), true)
               : meter);
     }
     return new EnergyTotals(run.startUnixUs(), run.endUnixUs(), meters, run.rows());
-  }
-
-  private static List<String> keyOf(EnergyTotals.MeterTotal meter) {
-    return List.of(meter.host(), meter.total().meter().name());
   }
 
   /** The mean, over the run's time, of one over the number of runs. */

@@ -55,7 +55,7 @@ public final class Summarizer {
     } else if (event instanceof ProcessEnded ended) {
       totalsOf(event).state = ended.state();
       totalsOf(event).cause = ended.cause();
-    } else if (event instanceof Metadata fact) {
+    } else if (event instanceof Metadata fact && !fact.key().equals(Metadata.METERS_KEY)) {
       Map<String, String> metadata = totalsOf(event).metadata;
       if (metadata.size() < TEXT_LIMIT || metadata.containsKey(fact.key())) {
         metadata.put(fact.key(), fact.value());

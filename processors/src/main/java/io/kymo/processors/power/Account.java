@@ -2,6 +2,8 @@ package io.kymo.processors.power;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The energy of one row on one meter, in a form that any later fit can price.
@@ -13,6 +15,12 @@ import java.util.List;
 final class Account {
   private static final double[] NONE = new double[0];
 
+  /** How far one kernel's power may differ between regions, relative to that between kernels. */
+  private static final double KERNEL_VARIATION = 0.5;
+
+  /** For a region, the one around it, up to the account of its whole process. */
+  final @Nullable Account parent;
+
   double joulesByTime;
 
   /** By column: its seconds, less its share of all the seconds in its windows. */
@@ -21,15 +29,31 @@ final class Account {
   /** Its part of the meter's time, where work overlaps. */
   double sharedSeconds;
 
-  /** How long it ran. */
+  /** How long it ran while its energy could be attributed, and how long otherwise. */
   double seconds;
 
-  /** The time whose power is known only as a mean over other kernels too. */
+  double missedSeconds;
+
+  /** The time whose power is known only as a mean over other work too. */
   double pooledSeconds;
+
+  /** A region's time in the open window, by column; absent for other accounts. */
+  private final double @Nullable [] inWindowByColumn;
 
   private double windowSeconds;
   private double windowPooledSeconds;
   private boolean inWindow;
+
+  Account() {
+    parent = null;
+    inWindowByColumn = null;
+  }
+
+  /** For a region, or without a parent for a process. */
+  Account(@Nullable Account parent, int columnLimit) {
+    this.parent = parent;
+    inWindowByColumn = new double[columnLimit];
+  }
 
   /** Adds time in the open window, and joins that window's accounts if it is new there. */
   void add(int column, double shared, List<Account> window) {
@@ -39,8 +63,25 @@ final class Account {
     }
     widen(column + 1);
     excessSeconds[column] += shared;
-    windowSeconds += column == Columns.OVERLAP ? 0 : shared;
-    windowPooledSeconds += column == Columns.POOL ? shared : 0;
+    if (column != Columns.OVERLAP) {
+      windowSeconds += shared;
+      if (inWindowByColumn != null) {
+        inWindowByColumn[column] += shared;
+      } else if (column == Columns.POOL) {
+        windowPooledSeconds += shared;
+      }
+    }
+  }
+
+  /** Where a region has only a part of its process's time in a column, that part may differ. */
+  void compareWith(Account process) {
+    double[] own = Objects.requireNonNull(inWindowByColumn);
+    double[] all = Objects.requireNonNull(process.inWindowByColumn);
+    for (int i = 0; i < own.length; i++) {
+      if (own[i] > 0 && own[i] < all[i]) {
+        pooledSeconds += (i > Columns.POOL ? KERNEL_VARIATION : 1) * own[i] * (1 - own[i] / all[i]);
+      }
+    }
   }
 
   void closeWindow(double joules, double seconds, double[] secondsByColumn, int columns) {
@@ -55,17 +96,19 @@ final class Account {
     windowSeconds = 0;
     windowPooledSeconds = 0;
     inWindow = false;
+    if (inWindowByColumn != null) {
+      Arrays.fill(inWindowByColumn, 0);
+    }
   }
 
-  /** Adds all but its {@link #seconds}. */
+  /** Takes another account into a group, in which the errors of pooled kernels cancel. */
   void add(Account other) {
-    widen(other.excessSeconds.length);
+    widen(Math.max(Columns.POOL + 1, other.excessSeconds.length));
     for (int i = 0; i < other.excessSeconds.length; i++) {
       excessSeconds[i] += other.excessSeconds[i];
     }
-    joulesByTime += other.joulesByTime;
     sharedSeconds += other.sharedSeconds;
-    pooledSeconds += other.pooledSeconds;
+    pooledSeconds = Math.abs(excessSeconds[Columns.POOL]);
   }
 
   private void widen(int columns) {

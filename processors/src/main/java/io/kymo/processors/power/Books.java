@@ -3,8 +3,8 @@ package io.kymo.processors.power;
 import io.kymo.events.RegionPath;
 import io.kymo.events.TimingRow;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,16 +12,13 @@ import java.util.stream.Stream;
 
 /** One process's accounts with one meter. */
 final class Books {
-  /**
-   * An account takes up to 600 bytes. Further kernels have no row, and regions count as those
-   * around them.
-   */
+  /** An account takes about 1 KB at most. Further kernels and regions have no row. */
   private static final int ACCOUNT_LIMIT = 20_000;
 
   final Track track;
   final Map<TimingRow.Key, Account> kernels = new LinkedHashMap<>();
 
-  /** Each without the regions inside it. */
+  /** Each with all that is inside it. */
   final Map<RegionPath, Account> regions = new LinkedHashMap<>();
 
   final Account unlisted = new Account();
@@ -40,24 +37,31 @@ final class Books {
   /** What its accounts came to in the latest revision. */
   double statedJoules;
 
-  private final Account noRegion = new Account();
+  private final Columns columns;
+  private final Account whole;
   private final List<Posting> posted = new ArrayList<>();
+  private final double[] outsideSeconds = new double[Columns.OVERLAP];
   private double aliveSeconds;
-  private double outsideSeconds;
+  private double windowSeconds;
 
-  Books(Track track, boolean isUser, Ledger.Usage unclaimedAtStart) {
+  Books(Track track, Columns columns, boolean isUser, Ledger.Usage unclaimedAtStart) {
     this.track = track;
+    this.columns = columns;
     this.isUser = isUser;
     this.unclaimedAtStart = unclaimedAtStart;
+    whole = new Account(null, columns.limit);
   }
 
-  Posting open(Activity activity, Columns columns) {
+  Posting open(Activity activity) {
+    Account region = region(activity.path);
     return switch (activity.role) {
-      case KERNEL ->
-          new Posting(columns.tenant(activity.key), kernel(activity.key), region(activity.path));
-      case COPY -> new Posting(columns.tenant(activity.key), outside, region(activity.path));
-      case REGION -> new Posting(null, region(activity.path), region(activity.path.parent()));
-      case UNKNOWN -> new Posting(null, noRegion, noRegion);
+      case KERNEL -> new Posting(columns.tenant(activity.key), kernel(activity.key), region);
+      case COPY -> new Posting(columns.tenant(activity.key), outside, region);
+      case REGION ->
+          regions.containsKey(activity.path)
+              ? new Posting(null, region, region)
+              : Posting.ELSEWHERE;
+      case UNKNOWN -> new Posting(null, new Account(), whole);
     };
   }
 
@@ -67,19 +71,37 @@ final class Books {
         : kernels.getOrDefault(key, unlisted);
   }
 
+  /** That of the path, or past the limit that of a region around it. */
   private Account region(RegionPath path) {
-    if (path.depth() == 0) {
-      return noRegion;
-    }
-    Account account = regions.get(path);
+    Account account = path.depth() == 0 ? whole : regions.get(path);
     if (account == null) {
-      account = region(path.parent()); // so that parents come first
+      account = region(path.parent());
       if (regions.size() < ACCOUNT_LIMIT) {
-        account = new Account();
+        account = new Account(account, columns.limit);
         regions.put(path, account);
       }
     }
     return account;
+  }
+
+  /** Takes what a GPU drew before the process's first work on it, at that slice. */
+  void claim(Ledger.Usage usage, long slice) {
+    isUser = true;
+    meteredSeconds += usage.seconds();
+    gapSeconds += usage.gapSeconds();
+    outside.joulesByTime += usage.joules();
+    double lifeNs = (double) Math.max(1, slice * Slice.NS - track.startNs);
+    track
+        .regionNsBefore(slice)
+        .forEach(
+            (path, ns) -> {
+              Account region = region(path);
+              double part = regions.containsKey(path) ? Math.min(1, (double) ns / lifeNs) : 0;
+              region.joulesByTime += part * usage.joules();
+              region.seconds += part * usage.seconds();
+              region.sharedSeconds += part * usage.seconds();
+              region.missedSeconds += part * usage.gapSeconds();
+            });
   }
 
   void post(Posting posting, double seconds, double sharedSeconds) {
@@ -90,37 +112,58 @@ final class Books {
     posting.sharedSeconds += sharedSeconds;
   }
 
-  void postOutside(double alive, double shared) {
+  /** Adds a slice: how long the process lived, its part of that time, and of the time in work. */
+  void postTime(int outsideColumn, double alive, double shared, double sharedInWork) {
     aliveSeconds += alive;
-    outsideSeconds += shared;
+    windowSeconds += shared;
+    outsideSeconds[outsideColumn] += shared - sharedInWork;
   }
 
   /** Moves the window's time into accounts. A region gets outside time as far as it ran no work. */
   void closeWindow(List<Account> window) {
+    int first = window.size();
     double freeSeconds = aliveSeconds;
     for (Posting posting : posted) {
       freeSeconds -= posting.tenant == null ? 0 : posting.seconds;
     }
-    double outsidePart = freeSeconds > 1e-9 ? Math.min(1, outsideSeconds / freeSeconds) : 0;
+    double perFreeSecond =
+        1 / Math.max(1e-9, Math.max(freeSeconds, outsideSeconds[0] + outsideSeconds[1]));
     for (Posting posting : posted) {
       Columns.Tenant tenant = posting.tenant;
-      posting.around.add(Columns.OUTSIDE, -outsidePart * posting.seconds, window);
       if (tenant == null) {
-        posting.account.add(Columns.OUTSIDE, outsidePart * posting.seconds, window);
+        addOutside(posting.account, perFreeSecond * posting.seconds, window);
       } else {
         tenant.seconds += posting.seconds;
         addWork(posting.account, tenant.column, posting, window);
-        addWork(posting.around, tenant.column, posting, window);
+        for (Account region = posting.around; region != null; region = region.parent) {
+          addWork(region, tenant.column, posting, window);
+          addOutside(region, region == whole ? 0 : -perFreeSecond * posting.seconds, window);
+        }
       }
-      posting.account.seconds +=
-          tenant != null || posting.account != posting.around ? posting.seconds : 0;
+      posting.account.seconds += posting.seconds;
       posting.seconds = 0;
       posting.sharedSeconds = 0;
     }
-    outside.add(Columns.OUTSIDE, outsideSeconds, window);
+    addOutside(outside, 1, window);
+    addOutside(whole, 1, window);
+    for (Account account : window.subList(first, window.size())) {
+      if (account.parent != null) {
+        account.compareWith(whole);
+      }
+    }
     posted.clear();
+    meteredSeconds += windowSeconds;
+    windowSeconds = 0;
     aliveSeconds = 0;
-    outsideSeconds = 0;
+    Arrays.fill(outsideSeconds, 0);
+  }
+
+  private void addOutside(Account account, double part, List<Account> window) {
+    for (int column = 0; column < outsideSeconds.length; column++) {
+      if (part != 0 && outsideSeconds[column] > 0) {
+        account.add(column, part * outsideSeconds[column], window);
+      }
+    }
   }
 
   private static void addWork(Account account, int column, Posting posting, List<Account> window) {
@@ -134,21 +177,5 @@ final class Books {
     Stream.of(kernels.values(), regions.values(), List.of(unlisted, outside))
         .flatMap(Collection::stream)
         .forEach(account -> Columns.pool(account.excessSeconds, column));
-  }
-
-  /** Each region with all that is inside it. */
-  Map<RegionPath, Account> wholeRegions() {
-    Map<RegionPath, Account> whole = new LinkedHashMap<>();
-    List<Map.Entry<RegionPath, Account>> parentsFirst = new ArrayList<>(regions.entrySet());
-    Collections.reverse(parentsFirst);
-    for (Map.Entry<RegionPath, Account> own : parentsFirst) {
-      Account account = whole.computeIfAbsent(own.getKey(), path -> new Account());
-      account.add(own.getValue());
-      account.seconds = own.getValue().seconds;
-      if (own.getKey().depth() > 1) {
-        whole.computeIfAbsent(own.getKey().parent(), path -> new Account()).add(account);
-      }
-    }
-    return whole;
   }
 }

@@ -11,14 +11,17 @@ import java.util.function.IntConsumer;
 
 /** Which kernels the fit gives a power of their own: those with most time. The rest share one. */
 final class Columns {
-  /** Time in no kernel. */
-  static final int OUTSIDE = 0;
+  /** Time in no kernel, when there is none for a while. */
+  static final int PAUSE = 0;
+
+  /** The rest of the time in no kernel. The application's own code may draw anything there. */
+  static final int BETWEEN = 1;
 
   /** Kernel time beyond the first kernel's, where several run at once. */
-  static final int OVERLAP = 1;
+  static final int OVERLAP = 2;
 
-  static final int POOL = 2;
-  static final int LIMIT = 3 + 64;
+  static final int POOL = 3;
+  static final int LIMIT = POOL + 1 + 64;
 
   /** All launches of one kernel, by any process. */
   static final class Tenant {
@@ -29,7 +32,7 @@ final class Columns {
   private final Map<TimingRow.Key, Tenant> tenants = new LinkedHashMap<>();
   private final List<Tenant> owners = new ArrayList<>();
 
-  private final int limit;
+  final int limit;
 
   /** Without a fit, every kernel is pooled. */
   Columns(boolean isFitted) {

@@ -15,6 +15,7 @@ final class EnergyCurve {
 
   boolean covered;
   boolean timed;
+  boolean stepEnded;
 
   /** Returns false for a step that is empty or out of order. */
   boolean add(PowerSample.Step step) {
@@ -37,6 +38,7 @@ final class EnergyCurve {
     joules = 0;
     covered = false;
     timed = true;
+    stepEnded = false;
     for (PowerSample.Step step : steps) {
       if (step.timeNs() >= toNs) {
         break;
@@ -50,6 +52,9 @@ final class EnergyCurve {
       if (step.endNs() > toNs - Slice.NS) {
         covered = true;
         timed &= step.milliwatts() != null;
+      }
+      if (Math.abs(step.endNs() - toNs) <= Slice.NS / 2) {
+        stepEnded = true;
       }
     }
     readNs = Math.max(readNs, toNs);

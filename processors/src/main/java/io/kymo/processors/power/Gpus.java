@@ -19,7 +19,8 @@ final class Gpus {
 
   /** A process that cannot name its GPU is matched only where there is no choice. */
   @Nullable Meter meterOf(Track track, int index) {
-    String id = track.gpuId(index).toLowerCase(Locale.ROOT);
+    // The partitions of an AMD GPU are numbered in place of its PCI function.
+    String id = track.gpuId(index).toLowerCase(Locale.ROOT).replaceFirst("(:..)\\.\\d$", "$1.0");
     List<Meter> matches =
         meters.stream().filter(meter -> id.isEmpty() || isNamed(meter, id)).toList();
     return matches.size() == 1 ? matches.get(0) : null;
@@ -49,7 +50,7 @@ final class Gpus {
                 null,
                 null,
                 null,
-                "no meter was found for this GPU"));
+                "no meter was found for this GPU, or a cgroup hides it from the collector"));
       }
     }
     return gaps;

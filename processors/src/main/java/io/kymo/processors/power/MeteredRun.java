@@ -17,8 +17,10 @@ import java.util.function.Consumer;
 
 /** The processes that share one node's meters, and those meters' ledgers. */
 final class MeteredRun {
-  /** About 60 MB of work that waits for a sample or for another process. */
+  /** Work that waits for a sample or for another process: about 60 MB, and 10 MB per process. */
   private static final long WEIGHT_LIMIT = 4_000_000;
+
+  private static final long WEIGHT_PER_PROCESS = 700_000;
 
   /** With more rows than this, a revision comes less often than each second. */
   private static final int ROWS_PER_SECOND = 500;
@@ -70,6 +72,7 @@ final class MeteredRun {
       take(waiting.pollFirstEntry().getValue(), results);
     }
     if (!over) {
+      ledgers.values().forEach(Ledger::closeWindow);
       revise(results);
     }
   }
@@ -77,7 +80,7 @@ final class MeteredRun {
   private boolean isFull() {
     long weight = 100L * waiting.size();
     for (Track track : tracks.values()) {
-      weight += track.weight;
+      weight += track.weight - WEIGHT_PER_PROCESS;
     }
     return weight > WEIGHT_LIMIT;
   }
@@ -99,6 +102,7 @@ final class MeteredRun {
     List<Track> gone =
         members.stream().filter(track -> !named.contains(track.process.id())).toList();
     if (!gone.isEmpty()) {
+      ledgers.values().forEach(Ledger::closeWindow);
       revise(results);
       gone.forEach(this::release);
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Mixes {
   /** The delays tried between work and its reading. A GPU's smoothing may be less than assumed. */
   static final long[] LAGS_NS =
-      LongStream.of(0, -10, -5, 5, 10, 15, 20, 30, 40, 55, 70, 90, 115)
+      LongStream.of(0, -10, -5, 5, 10, 15, 20, 30, 40, 50, 60, 75, 95, 115)
           .map(ms -> ms * 1_000_000)
           .toArray();
 

@@ -3,6 +3,7 @@ package io.kymo.processors.power;
 import io.kymo.events.Meter;
 import io.kymo.events.PowerSample;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
@@ -12,12 +13,6 @@ final class PowerFit {
   /** As seen on an H100. */
   private static final long GPU_SMOOTHING_NS = 12_000_000;
 
-  /** Relative errors of a reading: assumed before there are any, and the least that is believed. */
-  private static final double FIRST_ERROR = 0.05;
-
-  private static final double LEAST_ERROR = 0.025;
-  private static final int FIRST_ERROR_READINGS = 3;
-
   /**
    * Clocks and temperature make errors that no number of readings averages away. Without this
    * limit, a long fixed loop would seem to tell its kernels apart by the jitter in their times.
@@ -25,6 +20,15 @@ final class PowerFit {
   private static final double TRUSTED_READINGS_PER_COLUMN = 12;
 
   private static final double INDEPENDENT_READINGS_PER_SECOND = 10;
+
+  /** A mix that differs by this much from the last is news. */
+  private static final double NEW_MIX = 0.15;
+
+  /** How far one kernel's power may change along with the mix, as from one phase to the next. */
+  private static final double PHASE_ERROR = 0.25;
+
+  /** The part of the spread by which a GPU's power between kernels may differ from idle. */
+  private static final double GPU_BETWEEN_SPREAD = 0.3;
 
   /** Columns this alike are taken for parts of one loop. */
   private static final double SAME_LOOP = 0.7;
@@ -35,61 +39,58 @@ final class PowerFit {
   final Mixes mixes;
   private final Meter meter;
   private final long smoothingNs;
-  private final Regression[] byLag = new Regression[Mixes.LAGS_NS.length];
+  final IdlePower idle = new IdlePower();
+  private final Lags lags = new Lags();
   private final double[] parts = new double[Columns.LIMIT];
-  private int lag;
-  private long readings;
-  private long readingsAtLagChoice;
+  private final double[] latestMix = new double[Columns.LIMIT];
+  private long mixesSeen;
+  private long stepNs;
   private double seconds;
   private double joules;
   private double mostWatts;
-  private double idleWatts = Double.NaN;
 
   PowerFit(Meter meter) {
     this.meter = meter;
     smoothingNs = meter.part() == Meter.Part.GPU ? GPU_SMOOTHING_NS : 0;
     mixes = new Mixes(smoothingNs);
-    Arrays.setAll(byLag, i -> new Regression());
   }
 
   /** How much later than the work the meter shows its energy. */
   long delayNs() {
-    return Mixes.LAGS_NS[lag] + smoothingNs;
+    long averagedNs = stepNs == 0 ? 0 : Math.max(0, meter.averagingNs() - stepNs) / 2;
+    return lags.bestNs() + smoothingNs + averagedNs;
   }
 
-  /** The least power in a step with no kernel; NaN until there is one. */
-  double idleWatts() {
-    return idleWatts;
-  }
-
+  /** Takes a step that has a power. */
   void add(PowerSample.Step step, int columns) {
-    Long milliwatts = step.milliwatts();
     long toNs = step.endNs();
-    long fromNs = meter.averagingNs() > 0 ? toNs - meter.averagingNs() : step.timeNs();
-    if (milliwatts == null || !mixes.covers(fromNs - Mixes.LAG_SPAN_NS, toNs + Mixes.LEAD_NS)) {
+    long lengthNs = toNs - step.timeNs();
+    long fromNs = toNs - (meter.averagingNs() > 0 ? meter.averagingNs() : lengthNs);
+    stepNs = stepNs == 0 ? lengthNs : stepNs + (lengthNs - stepNs) / 8;
+    if (!mixes.covers(fromNs - Mixes.LAG_SPAN_NS, toNs + Mixes.LEAD_NS)) {
       return;
     }
-    double watts = milliwatts / 1e3;
+    double watts = Objects.requireNonNull(step.milliwatts()) / 1e3;
     mostWatts = Math.max(mostWatts, watts);
     // Errors grow with the power, above all near the limit.
     double scale = Math.max(watts, Math.max(1e-3, mostWatts / 8));
-    for (int i = byLag.length - 1; i >= 0; i--) {
-      mixes.mean(fromNs - Mixes.LAGS_NS[i], toNs - Mixes.LAGS_NS[i], parts, columns);
-      byLag[i].add(parts, columns, watts, 1 / (scale * scale));
-      if (i == lag && parts[Columns.OUTSIDE] > 0.99 && !(idleWatts < watts)) {
-        idleWatts = watts;
-      }
+    lags.add(mixes, fromNs, toNs, parts, columns, watts, 1 / (scale * scale));
+    idle.add(watts, parts[Columns.PAUSE] > 0.99);
+    seconds += (double) lengthNs / 1e9;
+    joules += watts * (double) lengthNs / 1e9;
+    double change = 0;
+    for (int i = 0; i < columns; i++) {
+      change += Math.abs(parts[i] - latestMix[i]);
     }
-    readings++;
-    seconds += (double) (step.endNs() - step.timeNs()) / 1e9;
-    joules += watts * (double) (step.endNs() - step.timeNs()) / 1e9;
+    if (change > NEW_MIX) {
+      mixesSeen++;
+      System.arraycopy(parts, 0, latestMix, 0, columns);
+    }
   }
 
   void pool(int column) {
     mixes.pool(column);
-    for (Regression regression : byLag) {
-      regression.pool(column);
-    }
+    lags.pool(column);
   }
 
   /**
@@ -108,54 +109,42 @@ final class PowerFit {
     Arrays.fill(prior, centre);
     Arrays.fill(precisions, 1 / (spread * spread));
     prior[Columns.OVERLAP] = 0;
+    if (meter.part() == Meter.Part.GPU && !Double.isNaN(idle.watts())) {
+      prior[Columns.BETWEEN] = idle.watts();
+      precisions[Columns.BETWEEN] /= GPU_BETWEEN_SPREAD * GPU_BETWEEN_SPREAD;
+    }
+    double readings = (double) lags.readings();
     if (readings < 2) {
       return new Powers(
           prior, CommonOps_DDRM.diag(Arrays.stream(precisions).map(p -> 1 / p).toArray()), spread);
     }
-    if (readings > readingsAtLagChoice * 5 / 4) {
-      readingsAtLagChoice = readings;
-      chooseLag(prior, precisions);
-    }
-    Regression regression = byLag[lag];
-    double variance = errorVariance(regression, prior, precisions);
     double trusted =
-        Math.min(TRUSTED_READINGS_PER_COLUMN * columns, INDEPENDENT_READINGS_PER_SECOND * seconds);
-    double cautious =
-        Math.max(variance, LEAST_ERROR * LEAST_ERROR) * Math.max(1, (double) readings / trusted);
-    Regression.Solution broad = regression.solve(cautious, prior, precisions);
+        Math.min(
+            readings,
+            Math.min(
+                TRUSTED_READINGS_PER_COLUMN * columns, INDEPENDENT_READINGS_PER_SECOND * seconds));
+    lags.reconsider(prior, precisions, trusted);
+    Regression regression = lags.best();
+    double leastVariance = Lags.LEAST_ERROR * Lags.LEAST_ERROR;
+    double variance =
+        lags.variance(regression, regression.solve(leastVariance, prior, precisions).watts());
+    double ofPhases = Math.pow(PHASE_ERROR / (double) Math.max(1, mixesSeen), 2);
+    Regression.Solution broad =
+        regression.solve(
+            readings * (Math.max(variance, leastVariance) / trusted + ofPhases), prior, precisions);
+    lags.addDoubt(broad.covariance());
     double[] watts = broad.watts().clone();
     fixUnresolved(broad, spread, watts, precisions);
-    return new Powers(solveWithinBounds(variance, watts, precisions), broad.covariance(), spread);
-  }
-
-  private double errorVariance(Regression regression, double[] prior, double[] precisions) {
-    double misfit =
-        regression.misfit(regression.solve(LEAST_ERROR * LEAST_ERROR, prior, precisions).watts());
-    double spare = Math.max((double) readings / 4, (double) (readings - prior.length));
-    double variance =
-        (misfit + FIRST_ERROR_READINGS * FIRST_ERROR * FIRST_ERROR)
-            / (spare + FIRST_ERROR_READINGS);
-    return Math.max(variance, 1e-5);
-  }
-
-  /** Takes a lag only where it explains the readings clearly better than a shorter one. */
-  private void chooseLag(double[] prior, double[] precisions) {
-    double best = Double.MAX_VALUE;
-    for (int i = 0; i < byLag.length; i++) {
-      double score =
-          (double) readings * Math.log(errorVariance(byLag[i], prior, precisions))
-              + (double) Math.abs(Mixes.LAGS_NS[i]) / 1e7;
-      if (score < best) {
-        best = score;
-        lag = i;
-      }
-    }
+    return new Powers(
+        solveWithinBounds(variance, watts, precisions, broad.covariance()),
+        broad.covariance(),
+        spread);
   }
 
   /** Kernels that cannot be told apart get their loop's mean power, which divides it by time. */
   private void fixUnresolved(
       Regression.Solution broad, double spread, double[] watts, double[] precisions) {
-    Regression regression = byLag[lag];
+    Regression regression = lags.best();
     double[] variances = contrasts(broad.covariance());
     int[] unresolved =
         IntStream.range(0, watts.length)
@@ -183,7 +172,7 @@ final class PowerFit {
     int columns = covariance.numRows;
     DMatrixRMaj mean = new DMatrixRMaj(columns, 1);
     for (int i = Columns.POOL; i < columns; i++) {
-      mean.set(i, byLag[lag].presence(i));
+      mean.set(i, lags.best().presence(i));
     }
     CommonOps_DDRM.divide(mean, Math.max(1e-30, CommonOps_DDRM.elementSum(mean)));
     DMatrixRMaj withMean = CommonOps_DDRM.mult(covariance, mean, null);
@@ -195,15 +184,17 @@ final class PowerFit {
     return variances;
   }
 
-  /** Holds the column that is furthest out of bounds at its bound, until none is. */
-  private double[] solveWithinBounds(double variance, double[] prior, double[] precisions) {
+  /**
+   * Holds the column that is furthest out of bounds at its bound, until none is. That adds doubt.
+   */
+  private double[] solveWithinBounds(
+      double variance, double[] prior, double[] precisions, DMatrixRMaj covariance) {
     Long limit = meter.limitMilliwatts();
     double most = limit == null ? Double.MAX_VALUE : BURST * limit / 1e3;
     // A host's idle power may include code that draws more than a kernel does.
-    double least =
-        meter.part() == Meter.Part.GPU && idleWatts > 0 ? Math.min(most, 0.95 * idleWatts) : 0;
+    double least = meter.part() == Meter.Part.GPU ? Math.min(most, idle.floorWatts()) : 0;
     for (int round = 0; ; round++) {
-      double[] watts = byLag[lag].solve(variance, prior, precisions).watts();
+      double[] watts = lags.best().solve(variance, prior, precisions).watts();
       int worst = -1;
       double excess = 1e-3;
       for (int i = 0; i < watts.length; i++) {
@@ -216,6 +207,7 @@ final class PowerFit {
       if (worst < 0 || round == watts.length) {
         return watts;
       }
+      covariance.add(worst, worst, excess * excess);
       prior[worst] = Math.max(least, Math.min(most, watts[worst]));
       precisions[worst] = Regression.FIXED;
     }

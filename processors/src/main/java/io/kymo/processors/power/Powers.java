@@ -30,6 +30,11 @@ final class Powers {
     this.spreadWatts = spreadWatts;
   }
 
+  /** The most that a meter's reading may stand for. */
+  static double withError(double joules) {
+    return (1 + SYSTEMATIC_ERROR) * joules;
+  }
+
   double joules(Account account) {
     double joules = account.joulesByTime;
     for (int i = 0; i < account.excessSeconds.length; i++) {
@@ -40,7 +45,7 @@ final class Powers {
 
   /** The standard deviation of {@link #joules}. */
   double deviation(Account account) {
-    if (account.pooledSeconds > 0.9 * account.sharedSeconds) {
+    if (account.pooledSeconds >= 0.9 * account.sharedSeconds) {
       return spreadWatts * account.sharedSeconds; // most rows of a large job: nothing is known
     }
     DMatrixRMaj excess =

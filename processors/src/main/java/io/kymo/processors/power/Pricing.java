@@ -5,8 +5,10 @@ import io.kymo.events.Estimate;
 import io.kymo.events.Meter;
 import io.kymo.events.MeterShare;
 import io.kymo.events.TimingRow;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one meter's accounts into rows that add up to its energy. */
@@ -15,22 +17,36 @@ final class Pricing {
   private final Powers powers;
   private final double idleWatts;
   private final double limitWatts;
+  private final double allJoules;
+  private final List<Books> users;
 
   /**
    * Makes up for accounts that came out negative, and for processes that have kept older figures.
    */
   private final double scale;
 
+  /** The kernels, of all processes, that are apportioned by time. */
+  private final Account together = new Account();
+
+  /** One process's kernels. */
+  private static final class Sums {
+    double joules;
+    long microjoules;
+    long apportionedMicrojoules;
+  }
+
   /**
    * For the accounts of these users.
    *
    * @param idleWatts NaN if unknown
-   * @param joules what they must add up to
+   * @param allJoules what they must add up to
    */
-  Pricing(Meter meter, Powers powers, double idleWatts, List<Books> users, double joules) {
+  Pricing(Meter meter, Powers powers, double idleWatts, double allJoules, List<Books> users) {
     this.meter = meter;
     this.powers = powers;
     this.idleWatts = idleWatts;
+    this.allJoules = allJoules;
+    this.users = users;
     Long limit = meter.limitMilliwatts();
     limitWatts = limit == null ? Double.MAX_VALUE : limit / 1e3;
     double sum = 0;
@@ -40,77 +56,92 @@ final class Pricing {
         sum += powers.joules(kernel);
       }
     }
-    scale = sum > 0 ? joules / sum : 1;
+    scale = sum > 0 ? allJoules / sum : 1;
   }
 
   private double joules(Account account) {
     return scale * powers.joules(account);
   }
 
-  /** No kernel is given more than the device's limit; what it drew beyond that is unattributed. */
-  void state(Books books, @Nullable Long latestMilliwatts, String failure, Statement statement) {
-    double kernelJoules = joules(books.unlisted);
-    long kernelMicrojoules = Math.round(1e6 * kernelJoules);
-    Account together = new Account();
-    double togetherJoules = 0;
-    for (Map.Entry<TimingRow.Key, Account> kernel : books.kernels.entrySet()) {
-      Account account = kernel.getValue();
-      if (account.seconds > 0) {
-        EnergyRow row = row(kernel.getKey(), account, limitWatts * account.sharedSeconds);
-        statement.add(row, meter);
-        kernelJoules += joules(account);
-        kernelMicrojoules += row.energy().microjoules();
-        if (row.apportioned()) {
-          together.add(account);
-          togetherJoules += row.energy().microjoules() / 1e6;
-        }
-      }
+  void state(@Nullable Long latestMilliwatts, String failure, Map<Track, Statement> statements) {
+    Map<Books, Sums> sums = new LinkedHashMap<>();
+    for (Books books : users) {
+      sums.put(books, addRows(books, Objects.requireNonNull(statements.get(books.track))));
     }
-    books
-        .wholeRegions()
-        .forEach(
-            (path, account) -> {
-              if (account.seconds > 0) {
-                statement.add(row(TimingRow.Key.ofRegion(path), account, Double.MAX_VALUE), meter);
-              }
-            });
-    books.statedJoules = kernelJoules + joules(books.outside);
-    together.pooledSeconds = Math.min(together.pooledSeconds, Math.abs(pooledExcess(together)));
-    long beyondLimit = Math.round(1e6 * kernelJoules) - kernelMicrojoules;
-    long rounding = Math.abs(beyondLimit) <= books.kernels.size() ? beyondLimit : 0;
-    statement.meters.add(
-        new MeterShare(
-            meter,
-            Math.round(1e9 * books.meteredSeconds),
-            Math.round(1e9 * books.gapSeconds),
-            kernelMicrojoules,
-            Math.max(0, Math.round(1e6 * joules(books.outside)) + rounding),
-            Math.round(1e6 * books.unattributedJoules) + beyondLimit - rounding,
-            together.sharedSeconds > 0
-                ? powers.estimate(
-                    together, togetherJoules, powers.deviation(together), Double.MAX_VALUE)
-                : null,
-            Double.isNaN(idleWatts) ? null : Math.round(1e3 * idleWatts),
-            latestMilliwatts,
-            failure));
+    long togetherMicrojoules =
+        sums.values().stream().mapToLong(sum -> sum.apportionedMicrojoules).sum();
+    Estimate group =
+        powers.estimate(
+            together,
+            togetherMicrojoules / 1e6,
+            powers.deviation(together),
+            Powers.withError(allJoules));
+    sums.forEach(
+        (books, sum) -> {
+          books.statedJoules = sum.joules + joules(books.outside);
+          long beyondLimit = Math.round(1e6 * sum.joules) - sum.microjoules;
+          long rounding = Math.abs(beyondLimit) <= books.kernels.size() + 1 ? beyondLimit : 0;
+          double ofGroup =
+              (double) sum.apportionedMicrojoules / (double) Math.max(1, togetherMicrojoules);
+          MeterShare share =
+              new MeterShare(
+                  meter,
+                  Math.round(1e9 * books.meteredSeconds),
+                  Math.round(1e9 * books.gapSeconds),
+                  sum.microjoules,
+                  Math.max(0, Math.round(1e6 * joules(books.outside)) + rounding),
+                  Math.round(1e6 * books.unattributedJoules) + beyondLimit - rounding,
+                  ofGroup == 0
+                      ? null
+                      : new Estimate(
+                          sum.apportionedMicrojoules,
+                          Math.round(ofGroup * (double) group.lowMicrojoules()),
+                          Math.round(ofGroup * (double) group.highMicrojoules())),
+                  Double.isNaN(idleWatts) ? null : Math.round(1e3 * idleWatts),
+                  latestMilliwatts,
+                  failure);
+          Objects.requireNonNull(statements.get(books.track)).meters.add(share);
+        });
   }
 
-  /** The errors of pooled kernels cancel as far as a group holds all of them. */
-  private static double pooledExcess(Account group) {
-    return group.excessSeconds.length > Columns.POOL ? group.excessSeconds[Columns.POOL] : 0;
+  /** No kernel is given more than the device's limit; what it drew beyond that is unattributed. */
+  private Sums addRows(Books books, Statement statement) {
+    Sums sums = new Sums();
+    sums.joules = joules(books.unlisted);
+    sums.microjoules = Math.round(1e6 * sums.joules);
+    books.kernels.forEach(
+        (key, account) -> {
+          EnergyRow row = row(key, account, limitWatts * account.sharedSeconds);
+          statement.add(row, meter);
+          sums.joules += joules(account);
+          sums.microjoules += row.energy().microjoules();
+          if (row.apportioned()) {
+            together.add(account);
+            sums.apportionedMicrojoules += row.energy().microjoules();
+          }
+        });
+    books.regions.forEach(
+        (path, account) ->
+            statement.add(row(TimingRow.Key.ofRegion(path), account, Double.MAX_VALUE), meter));
+    return sums;
   }
 
   private EnergyRow row(TimingRow.Key key, Account account, double limitJoules) {
     double deviation = powers.deviation(account);
-
-    double joules = Math.min(joules(account), limitJoules);
-    Estimate bounded = powers.estimate(account, joules, deviation, limitJoules);
-    long high = Math.max(Math.round(1e6 * joules(account)), bounded.highMicrojoules());
+    double fitted = joules(account);
+    double joules = Math.min(fitted, limitJoules);
+    Estimate bounded =
+        powers.estimate(
+            account, joules, deviation, Math.min(limitJoules, Powers.withError(allJoules)));
     return new EnergyRow(
         key,
         meter.measured(),
         Math.round(1e9 * account.seconds),
-        new Estimate(bounded.microjoules(), bounded.lowMicrojoules(), high),
+        Math.round(1e9 * account.missedSeconds),
+        new Estimate(
+            bounded.microjoules(),
+            bounded.lowMicrojoules(),
+            Math.max(Math.round(1e6 * fitted), bounded.highMicrojoules())),
         Double.isNaN(idleWatts)
             ? null
             : Math.round(1e6 * Math.max(0, joules - idleWatts * account.sharedSeconds)),

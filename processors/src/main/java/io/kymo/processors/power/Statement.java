@@ -15,6 +15,9 @@ final class Statement {
 
   /** A kernel runs on one GPU at a time, but on all the host's meters at once. */
   void add(EnergyRow row, Meter meter) {
+    if (row.meteredNs() == 0 && row.missedNs() == 0) {
+      return;
+    }
     boolean inTurn = meter.part() == Meter.Part.GPU && row.key().kind().isKernel();
     rows.merge(row.identity(), row, inTurn ? EnergyRow::plus : EnergyRow::beside);
   }

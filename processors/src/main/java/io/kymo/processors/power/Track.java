@@ -16,6 +16,7 @@ import io.kymo.events.Site;
 import io.kymo.events.Tick;
 import io.kymo.events.Timing;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -46,6 +47,7 @@ final class Track {
 
   private final Map<Site, Activity> activities = new HashMap<>();
   private final NavigableMap<Long, Slice> slices = new TreeMap<>();
+  private final Map<RegionPath, Long> forgottenRegionNs = new LinkedHashMap<>();
   private final Map<Integer, String> gpuIds = new HashMap<>();
   private final Map<Integer, Long> firstUseNs = new TreeMap<>();
 
@@ -203,11 +205,26 @@ final class Track {
     for (Slice slice : old.values()) {
       weight -= SLICE_WEIGHT + slice.size;
       for (int i = 0; i < slice.size; i++) {
-        slice.activities[i].slice =
-            slice.activities[i].slice == slice ? null : slice.activities[i].slice;
+        Activity activity = slice.activities[i];
+        activity.slice = activity.slice == slice ? null : activity.slice;
       }
+      addRegions(slice, forgottenRegionNs);
     }
     old.clear();
+  }
+
+  Map<RegionPath, Long> regionNsBefore(long index) {
+    Map<RegionPath, Long> ns = new LinkedHashMap<>(forgottenRegionNs);
+    slices.headMap(index).values().forEach(slice -> addRegions(slice, ns));
+    return ns;
+  }
+
+  private static void addRegions(Slice slice, Map<RegionPath, Long> ns) {
+    for (int i = 0; i < slice.size; i++) {
+      if (slice.activities[i].role == Activity.Role.REGION) {
+        ns.merge(slice.activities[i].path, slice.busyNs[i], Long::sum);
+      }
+    }
   }
 
   /** How much of a slice the process was alive for, from 0 to 1. */

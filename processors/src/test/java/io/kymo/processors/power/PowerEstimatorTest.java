@@ -58,7 +58,7 @@ class PowerEstimatorTest {
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {0, 30, 90})
+  @ValueSource(longs = {0, 30, 95})
   void findsTheLagAndThePartAboveIdle(long lagMs) {
     Scenario.Rank rank = scenario.rank(0).outside(1000 * MS, 0);
     mix(rank, null, 20, 20, 100, 300);
@@ -94,6 +94,123 @@ class PowerEstimatorTest {
         .forEach(
             (name, watts) -> assertThat(watts(summary, name)).as(name).isCloseTo(watts, CLOSELY));
     assertThat(onlyMeter(summary).microjoules() / 1e6).isCloseTo(2430, Offset.offset(0.001));
+  }
+
+  private static void assertCovers(Summary summary, String name, double watts) {
+    EnergyRow row = Scenario.row(summary, name);
+    assertThat(watts).as(name).isBetween(row.lowWatts(), row.highWatts());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void doesNotTakeALoopsOwnCodeForIdle(int outsideMs) {
+    Scenario.Rank rank = scenario.rank(0).outside(3000 * MS, 0);
+    IntStream.range(0, 4000)
+        .forEach(i -> rank.kernel("k", null, MS, 100).outside(outsideMs * MS, 100));
+    rank.outside(1000 * MS, 0);
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+    assertThat(watts(summary, "k")).isCloseTo(200, Percentage.withPercentage(10));
+    assertThat(Scenario.row(summary, "k").apportioned()).isTrue();
+  }
+
+  @Test
+  void takesAGpuToBeNearIdleBetweenKernels() {
+    Scenario.Rank rank = scenario.rank(0);
+    IntStream.range(0, 20_000)
+        .forEach(i -> rank.kernel("k", Scenario.GPU, MS / 5, 270).outside(MS / 5, 0));
+    Summary summary = scenario.meter(Scenario.GPU_METER, scenario.steps(130, 0)).run();
+    assertThat(watts(summary, "k")).isCloseTo(400, Percentage.withPercentage(10));
+    assertCovers(summary, "k", 400);
+  }
+
+  @Test
+  void marksShortRegionsThatDifferOnlyInTheirOwnCode() {
+    Scenario.Rank rank = scenario.rank(0).push("loop");
+    IntStream.range(0, 1000)
+        .forEach(
+            i ->
+                rank.push("dgemm")
+                    .outside(5 * MS, 300)
+                    .pop()
+                    .push("wait")
+                    .outside(5 * MS, 0)
+                    .pop());
+    rank.pop();
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+    assertThat(Scenario.row(summary, "loop/wait").apportioned()).isTrue();
+    assertThat(Scenario.row(summary, "loop").apportioned()).isFalse();
+    assertCovers(summary, "loop/dgemm", 400);
+  }
+
+  @Test
+  void twoPhasesAreNoEvidenceWhereAKernelsPowerChanges() {
+    Scenario.Rank rank = scenario.rank(0);
+    IntStream.range(0, 3000)
+        .forEach(i -> rank.kernel("a", null, MS, 100).kernel("b", null, 2 * MS, 500));
+    IntStream.range(0, 3000)
+        .forEach(i -> rank.kernel("a", null, 2 * MS, 100).kernel("b", null, MS, 200));
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+    assertCovers(summary, "a", 200);
+    assertCovers(summary, "b", 500);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 12, 25, 45})
+  void aPeriodicLoopIsNotMisreadThroughAnotherLag(long lagMs) {
+    Scenario.Rank rank = scenario.rank(0);
+    IntStream.range(0, 120)
+        .forEach(
+            i ->
+                rank.kernel("a", null, 21 * MS, 200)
+                    .kernel("b", null, 17 * MS, 100)
+                    .kernel("c", null, 33 * MS, 30));
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(50, lagMs * MS)).run();
+    Map.of("a", 250, "b", 150, "c", 80)
+        .forEach((name, watts) -> assertCovers(summary, name, watts));
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {500, 1000})
+  void resolvesKernelsThatAreShorterThanASlowMetersStep(long stepMs) {
+    Scenario.Rank rank = scenario.rank(0);
+    IntStream.range(0, 100)
+        .forEach(
+            i ->
+                rank.kernel("hot", null, random.nextInt(600) * MS, 300)
+                    .kernel("cold", null, random.nextInt(600) * MS, 20));
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0, stepMs * MS)).run();
+    assertThat(watts(summary, "hot")).isCloseTo(400, CLOSELY);
+    assertThat(watts(summary, "cold")).isCloseTo(120, Percentage.withPercentage(6));
+  }
+
+  @Test
+  void aBusyPauseIsNotIdle() {
+    scenario.rank(0).outside(2000 * MS, 200).kernel("cool", null, 2000 * MS, 30);
+    List<PowerSample.Step> steps = scenario.steps(50, 0).subList(0, 40);
+    assertThat(onlyMeter(scenario.meter(Scenario.CPU_METER, steps).run()).idleMilliwatts())
+        .isNull();
+  }
+
+  @Test
+  void marksARowThatLacksOneOfItsMeters() {
+    scenario.rank(0).kernel("early", null, 2000 * MS, 100).kernel("late", null, 8000 * MS, 100);
+    List<PowerSample.Step> steps = scenario.steps(100, 0);
+    Summary summary =
+        scenario
+            .meter(Scenario.CPU_METER, steps.subList(0, 21))
+            .meter(Meter.of("dram-0", Meter.Part.MEMORY, "test"), steps)
+            .run();
+    assertThat(Scenario.row(summary, "early").isIncomplete()).isFalse();
+    assertThat(Scenario.row(summary, "late").isIncomplete()).isTrue();
+    assertThat(summary.energy().isIncomplete(true)).isTrue();
+  }
+
+  @Test
+  void ranksThatCannotBeToldApartAreSureOfTheirSum() {
+    IntStream.range(0, 4).forEach(i -> scenario.rank(0).kernel("k" + i, null, 5000 * MS, 50 * i));
+    MeterShare meter = onlyMeter(scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run());
+    assertThat(meter.apportioned().lowMicrojoules() / 1e6).isBetween(1800.0, 2000.0);
+    assertThat(meter.apportioned().highMicrojoules() / 1e6).isBetween(2000.0, 2200.0);
   }
 
   @Test
@@ -198,9 +315,11 @@ class PowerEstimatorTest {
     Meter other = Meter.of("gpu-1", Meter.Part.GPU, "test").withGpu(List.of("0000:c1:00.0"), null);
     scenario
         .rank(0)
+        .push("all")
         .outside(2000 * MS, 0)
         .gpu(0, "0000:C1:00.0")
-        .kernel("a", Scenario.GPU, 2000 * MS, 300);
+        .kernel("a", Scenario.GPU, 2000 * MS, 300)
+        .pop();
     scenario.rank(0).kernel("host", null, 4000 * MS, 0);
     Summary summary =
         scenario
@@ -212,5 +331,6 @@ class PowerEstimatorTest {
     assertThat(meter.meter()).isEqualTo(other);
     assertThat(meter.microjoules() / 1e6).isCloseTo(1000, Percentage.withPercentage(1));
     assertThat(watts(summary, "a")).isCloseTo(400, CLOSELY);
+    assertThat(watts(summary, "all")).isCloseTo(250, CLOSELY);
   }
 }

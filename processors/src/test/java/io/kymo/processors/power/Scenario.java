@@ -164,8 +164,11 @@ public final class Scenario {
 
   /** What an exact meter would read of the work so far, in steps of 100 ms and that much later. */
   public List<PowerSample.Step> steps(double idleWatts, long lagNs) {
-    long stepNs = 100 * MS;
-    double[] microjoules = new double[(int) (endNs() / stepNs)];
+    return steps(idleWatts, lagNs, 100 * MS);
+  }
+
+  public List<PowerSample.Step> steps(double idleWatts, long lagNs, long stepNs) {
+    double[] microjoules = new double[(int) ((endNs() + stepNs - 1) / stepNs)];
     for (Load load : loads) {
       for (long at = load.fromNs + lagNs, to; at < load.toNs + lagNs; at = to) {
         to = Math.min(load.toNs + lagNs, (at / stepNs + 1) * stepNs);
@@ -174,8 +177,8 @@ public final class Scenario {
     }
     List<PowerSample.Step> steps = new ArrayList<>();
     for (int i = 0; i < microjoules.length; i++) {
-      long whole = Math.round(microjoules[i] + idleWatts * 1e5);
-      steps.add(new PowerSample.Step(i * stepNs, (i + 1) * stepNs, whole, whole / 100));
+      long whole = Math.round(microjoules[i] + idleWatts * (double) stepNs / 1e3);
+      steps.add(new PowerSample.Step(i * stepNs, (i + 1) * stepNs, whole, whole * MS / stepNs));
     }
     return steps;
   }
@@ -194,7 +197,9 @@ public final class Scenario {
               readings.add(
                   new PowerSample.Readings(
                       meter,
-                      steps.stream().filter(s -> s.endNs() > fromNs && s.endNs() <= toNs).toList(),
+                      steps.stream()
+                          .filter(s -> s.endNs() > fromNs && (last || s.endNs() <= toNs))
+                          .toList(),
                       "")));
       List<String> members =
           ranks.stream()

@@ -4,7 +4,6 @@ import io.kymo.events.EnergyRow;
 import io.kymo.events.Estimate;
 import io.kymo.events.Kind;
 import io.kymo.events.MeterShare;
-import io.kymo.events.ProcessInfo;
 import io.kymo.events.TimingRow;
 import io.kymo.events.summary.EnergyTotals;
 import io.kymo.events.summary.MergedRow;
@@ -25,9 +24,6 @@ import java.util.stream.Collectors;
 final class EnergyTables {
   private static final int LISTED_METERS = 16;
   private static final int LISTED_ROWS = 10;
-
-  /** A collector needs a moment to start, which is not worth a warning in a longer job. */
-  private static final double NOTABLE_GAP = 0.02;
 
   private final Summary summary;
   private final EnergyTotals energy;
@@ -95,7 +91,7 @@ final class EnergyTables {
                           + Units.power(total.watts())
                           + ", EDP "
                           + Units.energyDelay(total.jouleSeconds())
-                          + ")"));
+                          + (energy.isIncomplete(measured) ? ") [gap]" : ")")));
     }
     return text.toString();
   }
@@ -120,7 +116,7 @@ final class EnergyTables {
         name
             + (share.meter().measured() ? "" : "  [modelled]")
             + (counted ? "" : "  [overlaps others; not in the total]")
-            + (share.gapNs() > NOTABLE_GAP * (double) wholeNs
+            + (share.isIncomplete()
                 ? "  [gap: " + Units.percent(share.gapNs(), wholeNs) + " of the time]"
                 : ""));
   }
@@ -134,6 +130,8 @@ final class EnergyTables {
     }
     if (!share.failure().isEmpty()) {
       notes.add(name + ": " + share.failure() + ". See kymo doctor.");
+    } else if (share.isIncomplete()) {
+      notes.add("gap: the job started before a meter's first reading, or ended after its last.");
     }
     if (share.meter().counted() && share.unattributedMicrojoules() > 0) {
       notes.add(
@@ -157,15 +155,24 @@ final class EnergyTables {
     Table table = new Table(title, "energy", "above idle", "mean", "likely range", "EDP", "<name");
     for (EnergyRow row : listed) {
       EnergyTotals.Amount amount = EnergyTotals.Amount.of(row);
+      String name =
+          names.of(nameOf(row))
+              + (!row.measured() ? "  [modelled]" : row.apportioned() ? "  [by time]" : "")
+              + (row.isIncomplete() ? "  [gap]" : "");
+      if (row.meteredNs() == 0) {
+        table.row("-", "", "", "", "", name);
+        continue;
+      }
       Long aboveIdle = row.aboveIdleMicrojoules();
       table.row(
           Units.energy(amount.microjoules()),
           aboveIdle == null ? "" : Units.energy(aboveIdle),
           Units.power(amount.watts()),
-          row.measured() ? Units.power(row.lowWatts()) + " to " + Units.power(row.highWatts()) : "",
+          row.measured() && !row.isIncomplete()
+              ? Units.power(row.lowWatts()) + " to " + Units.power(row.highWatts())
+              : "",
           Units.energyDelay(amount.jouleSeconds()),
-          names.of(nameOf(row))
-              + (!row.measured() ? "  [modelled]" : row.apportioned() ? "  [by time]" : ""));
+          name);
     }
     if (all.size() > listed.size()) {
       table.footnote(
@@ -202,11 +209,11 @@ final class EnergyTables {
 
   private String processes() {
     boolean measured = energy.total(true).isPresent();
-    List<Map.Entry<ProcessInfo, EnergyTotals.Amount>> amounts = new ArrayList<>();
+    List<Map.Entry<ProcessSummary, EnergyTotals.Amount>> amounts = new ArrayList<>();
     for (ProcessSummary process : summary.processes()) {
       EnergyTotals.of(process.energy())
           .total(measured)
-          .ifPresent(total -> amounts.add(Map.entry(process.process(), total)));
+          .ifPresent(total -> amounts.add(Map.entry(process, total)));
     }
     if (amounts.size() < 2) {
       return "";
@@ -219,19 +226,30 @@ final class EnergyTables {
             "mean",
             "EDP",
             "<process");
-    for (Map.Entry<ProcessInfo, EnergyTotals.Amount> entry :
+    for (Map.Entry<ProcessSummary, EnergyTotals.Amount> entry :
         amounts.subList(0, Math.min(LISTED_ROWS, amounts.size()))) {
       EnergyTotals.Amount amount = entry.getValue();
       table.row(
           Units.energy(amount.microjoules()),
           Units.power(amount.watts()),
           Units.energyDelay(amount.jouleSeconds()),
-          Units.process(entry.getKey()));
+          Units.process(entry.getKey().process())
+              + (isMostlyApportioned(entry.getKey()) ? "  [by time]" : ""));
     }
     if (amounts.size() > LISTED_ROWS) {
       table.footnote(
           "... and " + Units.count(amounts.size() - LISTED_ROWS) + " more; --summary lists all");
     }
     return table.render();
+  }
+
+  private static boolean isMostlyApportioned(ProcessSummary process) {
+    return process.energy().stream()
+        .flatMap(window -> window.meters().stream())
+        .anyMatch(
+            share ->
+                share.meter().measured()
+                    && share.apportioned() != null
+                    && share.apportioned().microjoules() > share.microjoules() / 2);
   }
 }

@@ -27,9 +27,9 @@ public final class Units {
   }
 
   static String energyDelay(double jouleSeconds) {
-    return jouleSeconds < 1
-        ? scaled(jouleSeconds * 1e9, 1000, "nJs", "uJs", "mJs")
-        : scaled(jouleSeconds, 1000, "Js", "kJs", "MJs", "GJs", "TJs");
+    return scaled(
+            jouleSeconds * 1e15, 1000, "fJ", "pJ", "nJ", "uJ", "mJ", "J", "kJ", "MJ", "GJ", "TJ")
+        + "*s";
   }
 
   private static String scaled(double amount, int step, String... units) {

@@ -40,8 +40,8 @@ public final class CsvSink implements Sink {
 
   private static final List<String> ENERGY_COLUMNS =
       List.of(
-          ("joules,joules_low,joules_high,joules_above_idle,watts,edp_joule_seconds,apportioned,"
-                  + "modelled_joules,modelled_watts,modelled_edp_joule_seconds")
+          ("joules,joules_low,joules_high,joules_above_idle,watts,edp_joule_seconds,apportioned,watts_low,watts_high,energy_incomplete,"
+                  + "modelled_joules,modelled_watts,modelled_edp_joule_seconds,modelled_energy_incomplete")
               .split(",", -1));
 
   /** What a spreadsheet may take for a formula, and the quote that guards against it. */

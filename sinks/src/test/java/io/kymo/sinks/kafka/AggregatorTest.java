@@ -121,6 +121,7 @@ class AggregatorTest {
             new TimingRow.Key(Kind.FOR, "k", Timing.HOST, RegionPath.ROOT),
             true,
             sequence,
+            0,
             new Estimate(microjoules, 0, microjoules),
             null,
             false);

@@ -3,7 +3,9 @@ package io.kymo.processors.power.meters;
 import io.kymo.events.Meter;
 import io.kymo.events.PowerSample;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A meter that counts energy. A step ends when the count is seen to change. */
 final class CounterGauge implements Gauge {
@@ -23,7 +25,13 @@ final class CounterGauge implements Gauge {
   private long count;
   private long sinceNs;
   private long readNs;
-  private boolean stalled;
+  private boolean seenStill;
+  private boolean seenStep;
+
+  /**
+   * A slow counter's first rise began before it was first read. The second tells how long before.
+   */
+  private PowerSample.@Nullable Step first;
 
   /**
    * Reads nothing yet.
@@ -61,21 +69,58 @@ final class CounterGauge implements Gauge {
     started = true;
     count = value;
     readNs = nowNs;
+    List<PowerSample.Step> steps = new ArrayList<>();
     if (!unbroken) {
+      releaseFirst(steps);
       sinceNs = nowNs;
-      return List.of();
-    } else if (rise == 0 && (stalled || nowNs - fromNs > SILENCE_NS)) {
-      stalled = true;
-      sinceNs = nowNs;
+
+      return steps;
+    } else if (rise > 0) {
+      addStep(fromNs, nowNs, rise, steps);
+    } else if (first != null && nowNs - first.timeNs() > SILENCE_NS) {
+      releaseFirst(steps);
+    } else if (nowNs - fromNs > SILENCE_NS) {
       throw new IOException("its counter does not advance");
-    } else if (rise == 0) {
-      return List.of();
     }
-    sinceNs = updateTime(fromNs, nowNs);
-    Long milliwatts =
-        stalled ? null : Math.round(1e6 * (double) rise / (double) (sinceNs - fromNs));
-    stalled = false;
-    return List.of(new PowerSample.Step(fromNs, sinceNs, rise, milliwatts));
+    seenStill |= rise == 0;
+    return steps;
+  }
+
+  private void addStep(long fromNs, long nowNs, long rise, List<PowerSample.Step> steps) {
+    sinceNs = seenStep ? updateTime(fromNs, nowNs) : nowNs;
+    if (first != null) {
+      steps.add(
+          timed(
+              Math.min(first.timeNs(), fromNs - (stepNs > 0 ? stepNs : sinceNs - fromNs)),
+              fromNs,
+              first.microjoules()));
+      first = null;
+    }
+    if (!seenStep && (seenStill || stepNs > 0)) {
+      first = new PowerSample.Step(fromNs, sinceNs, rise, null);
+    } else {
+      steps.add(timed(fromNs, sinceNs, rise));
+    }
+    seenStep = true;
+  }
+
+  private static PowerSample.Step timed(long fromNs, long toNs, long rise) {
+    return new PowerSample.Step(
+        fromNs, toNs, rise, Math.round(1e6 * (double) rise / (double) (toNs - fromNs)));
+  }
+
+  private void releaseFirst(List<PowerSample.Step> steps) {
+    if (first != null) {
+      steps.add(first);
+      first = null;
+    }
+  }
+
+  @Override
+  public List<PowerSample.Step> flush(long nowNs) throws IOException {
+    List<PowerSample.Step> steps = read(nowNs);
+    releaseFirst(steps);
+    return steps;
   }
 
   /** An update is seen late, and never early. So the earliest sightings give the counter's beat. */

@@ -61,5 +61,10 @@ public record Found(Gauge gauge, int socket, String failure) {
     public List<PowerSample.Step> read(long nowNs) throws IOException {
       return gauge.read(nowNs).stream().map(change).toList();
     }
+
+    @Override
+    public List<PowerSample.Step> flush(long nowNs) throws IOException {
+      return gauge.flush(nowNs).stream().map(change).toList();
+    }
   }
 }

@@ -19,4 +19,9 @@ public interface Gauge {
    * @throws IOException with the cause in words for the user; a later call may succeed
    */
   List<PowerSample.Step> read(long nowNs) throws IOException;
+
+  /** Likewise, with any step that it was holding back to make it longer or better timed. */
+  default List<PowerSample.Step> flush(long nowNs) throws IOException {
+    return read(nowNs);
+  }
 }

@@ -1,7 +1,6 @@
 package io.kymo.processors.power.meters;
 
 import io.kymo.events.Meter;
-import io.kymo.events.Tick;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -147,9 +146,9 @@ final class Hwmon {
     long averagingNs =
         1_000_000
             * Math.max(0, Sysfs.numberOr(file.resolveSibling(file.getFileName() + "_interval"), 0));
-    long periodNs = Math.max(PERIOD_NS, Math.min(averagingNs, Tick.PERIOD_NS / 2));
+
     Reading milliwatts = () -> Sysfs.number(file) / 1000;
-    Gauge gauge = PowerGauge.polling(meter.withAveraging(averagingNs), periodNs, milliwatts);
+    Gauge gauge = PowerGauge.polling(meter.withAveraging(averagingNs), PERIOD_NS, milliwatts);
     return Found.probing(gauge, socket, () -> PowerGauge.polled(milliwatts).read(0).size());
   }
 }

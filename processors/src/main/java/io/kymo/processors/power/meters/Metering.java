@@ -26,6 +26,8 @@ public final class Metering {
 
   private static final Duration LAST_READING_LIMIT = Duration.ofMillis(300);
 
+  private static final Duration LAST_STEP_LIMIT = Duration.ofMillis(1200);
+
   private final Sampler.Tap tap;
   private final ToLongFunction<ProcessInfo> monotonicToEventNs;
 
@@ -90,13 +92,13 @@ public final class Metering {
 
   private PowerSample lastSample(Event end) {
     long shiftNs = monotonicToEventNs.applyAsLong(end.process());
-    long dueNs = Collections.max(members.values()) - shiftNs + (usesGpu ? GPU_TAIL_NS : 0);
-    long limitNs = System.nanoTime() + GPU_TAIL_NS;
-    while (Math.min(dueNs, limitNs) - System.nanoTime() > 0
-        && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(Math.min(dueNs, limitNs) - System.nanoTime());
+    long endNs = Collections.max(members.values()) - shiftNs;
+    long dueNs = Math.min(endNs, System.nanoTime()) + (usesGpu ? GPU_TAIL_NS : 0);
+    while (dueNs - System.nanoTime() > 0 && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(dueNs - System.nanoTime());
     }
     tap.refresh(LAST_READING_LIMIT);
+    tap.awaitSteps(endNs, LAST_STEP_LIMIT);
     return sample(end, System.nanoTime() + shiftNs, true);
   }
 

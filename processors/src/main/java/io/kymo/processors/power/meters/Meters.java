@@ -45,10 +45,16 @@ public final class Meters implements AutoCloseable {
     Optional<Found> standIn =
         nodes.stream().filter(node -> node.works() && node.meter().counted()).findFirst();
 
-    cpus.forEach(this::add);
+    // Where another meter or the model stands in, the total lacks nothing.
+    cpus.forEach(cpu -> add(hasWorking(cpus) ? cpu : cpu.as(cpu.meter().uncounted())));
     boolean fromNode = !hasWorking(cpus) && standIn.isPresent();
     best(sources, Meter.Part.MEMORY)
-        .forEach(memory -> add(fromNode ? memory.as(memory.meter().uncounted()) : memory));
+        .forEach(
+            memory ->
+                add(
+                    fromNode || !(hasWorking(cpus) || memory.works())
+                        ? memory.as(memory.meter().uncounted())
+                        : memory));
     if (fromNode) {
       RestOfNode.of(standIn.orElseThrow(), gpus).forEach(this::add);
     } else {

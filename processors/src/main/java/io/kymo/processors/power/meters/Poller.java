@@ -69,7 +69,7 @@ final class Poller {
       CompletableFuture<Void> request = requests.poll();
       long startNs = System.nanoTime();
       for (Channel channel : channels) {
-        out.accept(channel, channel.read());
+        out.accept(channel, channel.read(request != null));
       }
       long costNs = System.nanoTime() - startNs;
       if (request != null) {

@@ -82,6 +82,15 @@ final class PowerGauge implements Gauge {
 
   @Override
   public List<PowerSample.Step> read(long nowNs) throws IOException {
+    return read(nowNs, false);
+  }
+
+  @Override
+  public List<PowerSample.Step> flush(long nowNs) throws IOException {
+    return read(nowNs, true);
+  }
+
+  private List<PowerSample.Step> read(long nowNs, boolean flush) throws IOException {
     List<PowerSample.Step> steps = new ArrayList<>();
     for (Point point : source.read(nowNs)) {
       Point previous = latest;
@@ -90,11 +99,11 @@ final class PowerGauge implements Gauge {
         stepMicrojoules = 0;
         offsetMicrojoules = Double.NaN;
         latest = point;
-      } else if (point.timeNs > previous.timeNs) {
+      } else if (point.timeNs > previous.timeNs && (flush || !isStale(previous, point))) {
         stepMicrojoules +=
             (double) point.milliwatts * (double) (point.timeNs - previous.timeNs) / 1e6;
         latest = point;
-        if (point.timeNs - stepStartNs >= SHORTEST_STEP_NS) {
+        if (point.timeNs - stepStartNs >= SHORTEST_STEP_NS || (flush && point.timeNs == nowNs)) {
           steps.add(closeStep(point.timeNs));
         }
       }
@@ -105,6 +114,13 @@ final class PowerGauge implements Gauge {
       compare(counterMicrojoules, latest, nowNs);
     }
     return steps;
+  }
+
+  /** A mean that is published once in its interval stands for the time up to its next change. */
+  private boolean isStale(Point previous, Point point) {
+    return point.milliwatts == previous.milliwatts
+        && point.timeNs - previous.timeNs
+            < Math.min(meter.averagingNs() * 3 / 2, CounterGauge.SILENCE_NS / 2);
   }
 
   private PowerSample.Step closeStep(long endNs) {

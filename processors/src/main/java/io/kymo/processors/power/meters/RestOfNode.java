@@ -2,6 +2,7 @@ package io.kymo.processors.power.meters;
 
 import io.kymo.events.Meter;
 import io.kymo.events.PowerSample;
+import io.kymo.events.Tick;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ final class RestOfNode {
 
   private final AtomicLong gpuMicrojoules = new AtomicLong();
   private long takenMicrojoules;
-  private boolean started;
+  private long latestNs = Long.MIN_VALUE;
 
   private RestOfNode() {}
 
@@ -58,10 +59,11 @@ final class RestOfNode {
   private PowerSample.Step subtract(PowerSample.Step step) {
     long ns = step.endNs() - step.timeNs();
     long gpuMilliwatts = latestMilliwatts.values().stream().mapToLong(Long::longValue).sum();
-    if (!started) {
-      started = true;
-      takenMicrojoules = gpuMicrojoules.get() - gpuMilliwatts * ns / 1_000_000;
-    }
+    // After a gap, and beyond the drift of two steps, the GPUs' energy is of a time that is past.
+    long dueMicrojoules =
+        gpuMilliwatts * (step.timeNs() == latestNs ? 2 * ns + Tick.PERIOD_NS : ns) / 1_000_000;
+    takenMicrojoules = Math.max(takenMicrojoules, gpuMicrojoules.get() - dueMicrojoules);
+    latestNs = step.endNs();
     long taken = Math.max(0, Math.min(step.microjoules(), gpuMicrojoules.get() - takenMicrojoules));
     takenMicrojoules += taken;
     Long milliwatts = step.milliwatts();

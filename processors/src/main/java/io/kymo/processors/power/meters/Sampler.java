@@ -14,6 +14,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +88,16 @@ public final class Sampler {
     /** The meters, once they have been found. */
     public List<Found> meters() {
       return source.join().meters.all();
+    }
+
+    /** Waits, up to a limit, for the step of each slow meter that holds this time. */
+    public void awaitSteps(long timeNs, Duration limit) {
+      long limitNs = System.nanoTime() + limit.toNanos();
+      while (source.isDone()
+          && source.join().channels.stream().anyMatch(channel -> channel.owesStep(timeNs))
+          && limitNs - System.nanoTime() > 0) {
+        LockSupport.parkNanos(5_000_000);
+      }
     }
 
     /** Has every meter read now, and waits for that up to a limit. */

@@ -44,8 +44,32 @@ class GaugesTest {
     read(gauge, 2000, 5);
     assertThatThrownBy(() -> read(gauge, 4000, 5)).hasMessage("its counter does not advance");
     read(gauge, 4100, 505);
+    assertThat(gauge.flush(4200 * MS))
+        .containsExactly(new PowerSample.Step(0, 4100 * MS, 500 * JOULE, null));
+  }
+
+  @Test
+  void aSlowCountersFirstStepBeganBeforeItsFirstReading() throws IOException {
+    Gauge gauge = new CounterGauge(Scenario.CPU_METER, () -> value, 0, 0);
+    for (long ms = 800; ms <= 3000; ms += 100) {
+      read(gauge, ms, ms / 1000 * 50);
+    }
     assertThat(steps)
-        .containsExactly(new PowerSample.Step(4000 * MS, 4100 * MS, 500 * JOULE, null));
+        .extracting(PowerSample.Step::milliwatts)
+        .containsExactly(50_000L, 50_000L, 50_000L);
+  }
+
+  @Test
+  void aPublishedMeanStandsForTheTimeBeforeIt() throws IOException {
+    Gauge gauge =
+        PowerGauge.polling(Scenario.CPU_METER.withAveraging(1000 * MS), 0, () -> value / 1000);
+    for (long ms = 0; ms <= 2000; ms += 100) {
+      read(gauge, ms, 100 + ms / 1000 * 50);
+    }
+    assertThat(steps)
+        .containsExactly(
+            new PowerSample.Step(0, 1000 * MS, 150 * JOULE, 150_000L),
+            new PowerSample.Step(1000 * MS, 2000 * MS, 200 * JOULE, 200_000L));
   }
 
   @Test
