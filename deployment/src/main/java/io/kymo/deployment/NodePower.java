@@ -35,7 +35,15 @@ final class NodePower implements AutoCloseable {
    *
    * @param watts absent if it gave nothing, and then {@code failure} says why
    */
-  record Level(Meter meter, int socket, @Nullable Double watts, String failure) {}
+  record Level(Found found, @Nullable Double watts, String failure) {
+    Meter meter() {
+      return found.meter();
+    }
+
+    int socket() {
+      return found.socket();
+    }
+  }
 
   NodePower(Meters.Search search) {
     if (!Files.isDirectory(search.sysfs())) {
@@ -78,7 +86,7 @@ final class NodePower implements AutoCloseable {
       Double watts = latestWatts.get(name);
       String failure =
           watts != null ? "" : readings.failure().isEmpty() ? SILENT : readings.failure();
-      levels.add(new Level(readings.meter(), meters.get(i).socket(), watts, failure));
+      levels.add(new Level(meters.get(i), watts, failure));
     }
     return levels;
   }

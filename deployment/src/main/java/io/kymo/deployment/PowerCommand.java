@@ -84,8 +84,7 @@ final class PowerCommand implements Callable<Integer> {
     StringBuilder text = new StringBuilder();
     for (NodePower.Level level : levels) {
       String about = level.watts() == null ? level.failure() : level.meter().description();
-      text.append(
-          "%9s  %-22s %s%n".formatted(watts(level), label(level.meter()), Messages.oneLine(about)));
+      text.append("%9s  %-22s %s%n".formatted(watts(level), label(level), Messages.oneLine(about)));
     }
     return text.toString();
   }
@@ -96,16 +95,19 @@ final class PowerCommand implements Callable<Integer> {
         new StringBuilder(
             DateTimeFormatter.ofPattern("HH:mm:ss").format(LocalTime.now(ZoneId.systemDefault())));
     for (NodePower.Level level : levels) {
-      String cell = "  %" + Math.max(8, label(level.meter()).length()) + "s";
-      headings.append(String.format(cell, label(level.meter())));
+      String cell = "  %" + Math.max(8, label(level).length()) + "s";
+      headings.append(String.format(cell, label(level)));
       line.append(String.format(cell, watts(level)));
     }
     return (withHeadings ? headings + "\n" : "") + line + "\n";
   }
 
-  private static String label(Meter meter) {
+  private static String label(NodePower.Level level) {
+    Meter meter = level.meter();
     return meter.name()
-        + (!meter.measured() ? " [modelled]" : meter.counted() ? "" : " [overlaps]");
+        + (!meter.measured()
+            ? " [modelled]"
+            : meter.counted() || !level.found().works() ? "" : " [overlaps]");
   }
 
   private static String watts(NodePower.Level level) {

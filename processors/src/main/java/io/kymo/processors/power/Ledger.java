@@ -270,8 +270,7 @@ final class Ledger {
   void revise(Map<Track, Statement> statements) {
     List<Books> users = books.values().stream().filter(each -> each.isUser).toList();
     if (!users.isEmpty()) {
-      Powers powers =
-          fit.solve(columns.count(), accountedSeconds > 0 ? accountedJoules / accountedSeconds : 0);
+      Powers powers = fit.solve(columns.count(), accountedJoules, Math.max(1e-9, accountedSeconds));
       new Pricing(meter, powers, fit.idle.watts(), accountedJoules, users)
           .state(latestMilliwatts, failure, statements);
     }

@@ -93,13 +93,10 @@ final class PowerFit {
     lags.pool(column);
   }
 
-  /**
-   * The powers as they now seem.
-   *
-   * @param meanWatts stands in until there are readings
-   */
-  Powers solve(int columns, double meanWatts) {
-    double centre = seconds > 0 ? joules / seconds : meanWatts;
+  /** The powers as they now seem, for a job that has drawn so much in so long. */
+  Powers solve(int columns, double jobJoules, double jobSeconds) {
+    double centre = seconds > 0 ? joules / seconds : jobJoules / jobSeconds;
+    double edgePart = Math.min(1, (double) stepNs / 2e9 / jobSeconds);
     Long limit = meter.limitMilliwatts();
     double spread =
         Math.max(
@@ -116,7 +113,10 @@ final class PowerFit {
     double readings = (double) lags.readings();
     if (readings < 2) {
       return new Powers(
-          prior, CommonOps_DDRM.diag(Arrays.stream(precisions).map(p -> 1 / p).toArray()), spread);
+          prior,
+          CommonOps_DDRM.diag(Arrays.stream(precisions).map(p -> 1 / p).toArray()),
+          spread,
+          edgePart);
     }
     double trusted =
         Math.min(
@@ -138,7 +138,8 @@ final class PowerFit {
     return new Powers(
         solveWithinBounds(variance, watts, precisions, broad.covariance()),
         broad.covariance(),
-        spread);
+        spread,
+        edgePart);
   }
 
   /** Kernels that cannot be told apart get their loop's mean power, which divides it by time. */

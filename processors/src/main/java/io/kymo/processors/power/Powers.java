@@ -24,7 +24,11 @@ final class Powers {
   /** How far kernels' powers lie apart, before any reading is seen. */
   private final double spreadWatts;
 
-  Powers(double[] watts, DMatrixRMaj covariance, double spreadWatts) {
+  /** The part of the job's time whose steps also hold time before or after the job. */
+  private final double edgePart;
+
+  Powers(double[] watts, DMatrixRMaj covariance, double spreadWatts, double edgePart) {
+    this.edgePart = edgePart;
     this.watts = watts;
     this.covariance = covariance;
     this.spreadWatts = spreadWatts;
@@ -51,7 +55,9 @@ final class Powers {
     DMatrixRMaj excess =
         DMatrixRMaj.wrap(watts.length, 1, Arrays.copyOf(account.excessSeconds, watts.length));
     double fitted = VectorVectorMult_DDRM.innerProdA(excess, covariance, excess);
-    return Math.hypot(Math.sqrt(Math.max(0, fitted)), spreadWatts * account.pooledSeconds);
+    return Math.hypot(
+        Math.sqrt(Math.max(0, fitted)),
+        spreadWatts * (account.pooledSeconds + edgePart * account.sharedSeconds));
   }
 
   boolean isApportioned(Account account, double deviation) {

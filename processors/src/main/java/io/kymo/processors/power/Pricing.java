@@ -130,9 +130,7 @@ final class Pricing {
     double deviation = powers.deviation(account);
     double fitted = joules(account);
     double joules = Math.min(fitted, limitJoules);
-    Estimate bounded =
-        powers.estimate(
-            account, joules, deviation, Math.min(limitJoules, Powers.withError(allJoules)));
+    Estimate bounded = powers.estimate(account, joules, deviation, limitJoules);
     return new EnergyRow(
         key,
         meter.measured(),

@@ -184,6 +184,13 @@ class PowerEstimatorTest {
   }
 
   @Test
+  void aShortJobsRangeAllowsForTheStepsAtItsEnds() {
+    scenario.rank(500 * MS).kernel("hot", null, 3000 * MS, 200);
+    assertCovers(
+        scenario.meter(Scenario.CPU_METER, scenario.steps(50, 0, 1000 * MS)).run(), "hot", 250);
+  }
+
+  @Test
   void aBusyPauseIsNotIdle() {
     scenario.rank(0).outside(2000 * MS, 200).kernel("cool", null, 2000 * MS, 30);
     List<PowerSample.Step> steps = scenario.steps(50, 0).subList(0, 40);
