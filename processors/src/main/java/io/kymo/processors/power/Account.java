@@ -37,6 +37,12 @@ final class Account {
   /** The time whose power is known only as a mean over other work too. */
   double pooledSeconds;
 
+  /**
+   * The time in which it was a pooled kernel among others. Pooled kernels are many, so they share
+   * one account's correction in proportion to this, and need none of their own.
+   */
+  double poolClaimSeconds;
+
   /** A region's time in the open window, by column; absent for other accounts. */
   private final double @Nullable [] inWindowByColumn;
 
@@ -57,19 +63,27 @@ final class Account {
 
   /** Adds time in the open window, and joins that window's accounts if it is new there. */
   void add(int column, double shared, List<Account> window) {
-    if (!inWindow) {
-      inWindow = true;
-      window.add(this);
-    }
+    join(window);
     widen(column + 1);
     excessSeconds[column] += shared;
     if (column != Columns.OVERLAP) {
       windowSeconds += shared;
       if (inWindowByColumn != null) {
         inWindowByColumn[column] += shared;
-      } else if (column == Columns.POOL) {
-        windowPooledSeconds += shared;
       }
+    }
+  }
+
+  /** Adds a kernel's time that the pool's account has too. */
+  void addPooled(double shared, List<Account> window) {
+    join(window);
+    windowPooledSeconds += shared;
+  }
+
+  private void join(List<Account> window) {
+    if (!inWindow) {
+      inWindow = true;
+      window.add(this);
     }
   }
 
@@ -85,14 +99,19 @@ final class Account {
   }
 
   void closeWindow(double joules, double seconds, double[] secondsByColumn, int columns) {
-    double part = windowSeconds / seconds;
-    widen(columns);
-    for (int i = 0; i < columns; i++) {
-      excessSeconds[i] -= part * secondsByColumn[i];
+    if (windowSeconds != 0) {
+      widen(columns);
+      double corrected = windowSeconds / seconds;
+      for (int i = 0; i < columns; i++) {
+        excessSeconds[i] -= corrected * secondsByColumn[i];
+      }
     }
+    double part = (windowSeconds + windowPooledSeconds) / seconds;
     joulesByTime += part * joules;
-    sharedSeconds += windowSeconds;
+    sharedSeconds += windowSeconds + windowPooledSeconds;
     pooledSeconds += windowPooledSeconds * Math.max(0, 1 - part);
+    poolClaimSeconds +=
+        windowPooledSeconds * Math.max(1e-6, 1 - secondsByColumn[Columns.POOL] / seconds);
     windowSeconds = 0;
     windowPooledSeconds = 0;
     inWindow = false;
@@ -101,13 +120,15 @@ final class Account {
     }
   }
 
-  /** Takes another account into a group, in which the errors of pooled kernels cancel. */
-  void add(Account other) {
+  /**
+   * Takes so much of another account's correction into a group, where pooled kernels' errors
+   * cancel.
+   */
+  void addExcess(Account other, double part) {
     widen(Math.max(Columns.POOL + 1, other.excessSeconds.length));
     for (int i = 0; i < other.excessSeconds.length; i++) {
-      excessSeconds[i] += other.excessSeconds[i];
+      excessSeconds[i] += part * other.excessSeconds[i];
     }
-    sharedSeconds += other.sharedSeconds;
     pooledSeconds = Math.abs(excessSeconds[Columns.POOL]);
   }
 

@@ -24,6 +24,9 @@ final class Books {
   final Account unlisted = new Account();
   final Account outside = new Account();
 
+  /** Holds the correction for all its pooled kernels. */
+  final Account pooled = new Account();
+
   /** Whether it has a part in the meter: a GPU's, from its first work there. */
   boolean isUser;
 
@@ -134,7 +137,11 @@ final class Books {
         addOutside(posting.account, perFreeSecond * posting.seconds, window);
       } else {
         tenant.seconds += posting.seconds;
-        addWork(posting.account, tenant.column, posting, window);
+        boolean isPooled = tenant.column == Columns.POOL && posting.account != outside;
+        addWork(isPooled ? pooled : posting.account, tenant.column, posting, window);
+        if (isPooled) {
+          posting.account.addPooled(posting.sharedSeconds, window);
+        }
         for (Account region = posting.around; region != null; region = region.parent) {
           addWork(region, tenant.column, posting, window);
           addOutside(region, region == whole ? 0 : -perFreeSecond * posting.seconds, window);
@@ -173,8 +180,16 @@ final class Books {
     }
   }
 
+  double poolClaimSeconds() {
+    double seconds = unlisted.poolClaimSeconds;
+    for (Account kernel : kernels.values()) {
+      seconds += kernel.poolClaimSeconds;
+    }
+    return seconds;
+  }
+
   void pool(int column) {
-    Stream.of(kernels.values(), regions.values(), List.of(unlisted, outside))
+    Stream.of(kernels.values(), regions.values(), List.of(unlisted, outside, pooled))
         .flatMap(Collection::stream)
         .forEach(account -> Columns.pool(account.excessSeconds, column));
   }

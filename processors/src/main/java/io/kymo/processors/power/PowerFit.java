@@ -132,21 +132,19 @@ final class PowerFit {
     Regression.Solution broad =
         regression.solve(
             readings * (Math.max(variance, leastVariance) / trusted + ofPhases), prior, precisions);
-    lags.addDoubt(broad.covariance());
+    DMatrixRMaj covariance = broad.covariance();
+    lags.addDoubt(covariance);
     double[] watts = broad.watts().clone();
-    fixUnresolved(broad, spread, watts, precisions);
+    fixUnresolved(broad.watts(), covariance, spread, watts, precisions);
     return new Powers(
-        solveWithinBounds(variance, watts, precisions, broad.covariance()),
-        broad.covariance(),
-        spread,
-        edgePart);
+        solveWithinBounds(variance, watts, precisions, covariance), covariance, spread, edgePart);
   }
 
   /** Kernels that cannot be told apart get their loop's mean power, which divides it by time. */
   private void fixUnresolved(
-      Regression.Solution broad, double spread, double[] watts, double[] precisions) {
+      double[] broad, DMatrixRMaj covariance, double spread, double[] watts, double[] precisions) {
     Regression regression = lags.best();
-    double[] variances = contrasts(broad.covariance());
+    double[] variances = contrasts(covariance);
     int[] unresolved =
         IntStream.range(0, watts.length)
             .filter(i -> variances[i] > Math.pow(Powers.UNRESOLVED * spread, 2))
@@ -157,7 +155,7 @@ final class PowerFit {
       for (int j : unresolved) {
         if (i >= Columns.POOL && j >= Columns.POOL && regression.likeness(i, j) > SAME_LOOP) {
           weights += regression.presence(j);
-          sum += regression.presence(j) * broad.watts()[j];
+          sum += regression.presence(j) * broad[j];
         }
       }
       watts[i] = weights > 0 ? sum / weights : watts[i];

@@ -39,15 +39,16 @@ final class Powers {
     return (1 + SYSTEMATIC_ERROR) * joules;
   }
 
-  double joules(Account account) {
-    double joules = account.joulesByTime;
+  /** What its mix adds to its joules by time. */
+  double correction(Account account) {
+    double joules = 0;
     for (int i = 0; i < account.excessSeconds.length; i++) {
       joules += account.excessSeconds[i] * watts[i];
     }
-    return Math.max(0, joules);
+    return joules;
   }
 
-  /** The standard deviation of {@link #joules}. */
+  /** The standard deviation of its joules. */
   double deviation(Account account) {
     if (account.pooledSeconds >= 0.9 * account.sharedSeconds) {
       return spreadWatts * account.sharedSeconds; // most rows of a large job: nothing is known

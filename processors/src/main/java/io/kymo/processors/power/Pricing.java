@@ -18,7 +18,6 @@ final class Pricing {
   private final double idleWatts;
   private final double limitWatts;
   private final double allJoules;
-  private final List<Books> users;
 
   /**
    * Makes up for accounts that came out negative, and for processes that have kept older figures.
@@ -28,11 +27,32 @@ final class Pricing {
   /** The kernels, of all processes, that are apportioned by time. */
   private final Account together = new Account();
 
-  /** One process's kernels. */
-  private static final class Sums {
-    double joules;
+  private final Map<Books, Sums> sums = new LinkedHashMap<>();
+
+  /** One process's accounts. */
+  private final class Sums {
+    final double poolClaimSeconds;
+    final double poolCorrection;
+    double kernelJoules;
     long microjoules;
     long apportionedMicrojoules;
+
+    Sums(Books books) {
+      poolClaimSeconds = Math.max(1e-30, books.poolClaimSeconds());
+      poolCorrection = powers.correction(books.pooled);
+    }
+
+    double unscaled(Account account) {
+      return Math.max(
+          0,
+          account.joulesByTime
+              + powers.correction(account)
+              + poolCorrection * account.poolClaimSeconds / poolClaimSeconds);
+    }
+
+    double joules(Account account) {
+      return scale * unscaled(account);
+    }
   }
 
   /**
@@ -46,28 +66,24 @@ final class Pricing {
     this.powers = powers;
     this.idleWatts = idleWatts;
     this.allJoules = allJoules;
-    this.users = users;
+
     Long limit = meter.limitMilliwatts();
     limitWatts = limit == null ? Double.MAX_VALUE : limit / 1e3;
     double sum = 0;
     for (Books books : users) {
-      sum += powers.joules(books.outside) + powers.joules(books.unlisted);
+      Sums own = new Sums(books);
+      sums.put(books, own);
+      sum += own.unscaled(books.outside) + own.unscaled(books.unlisted);
       for (Account kernel : books.kernels.values()) {
-        sum += powers.joules(kernel);
+        sum += own.unscaled(kernel);
       }
     }
     scale = sum > 0 ? allJoules / sum : 1;
   }
 
-  private double joules(Account account) {
-    return scale * powers.joules(account);
-  }
-
   void state(@Nullable Long latestMilliwatts, String failure, Map<Track, Statement> statements) {
-    Map<Books, Sums> sums = new LinkedHashMap<>();
-    for (Books books : users) {
-      sums.put(books, addRows(books, Objects.requireNonNull(statements.get(books.track))));
-    }
+    sums.forEach(
+        (books, sum) -> addRows(books, sum, Objects.requireNonNull(statements.get(books.track))));
     long togetherMicrojoules =
         sums.values().stream().mapToLong(sum -> sum.apportionedMicrojoules).sum();
     Estimate group =
@@ -78,8 +94,8 @@ final class Pricing {
             Powers.withError(allJoules));
     sums.forEach(
         (books, sum) -> {
-          books.statedJoules = sum.joules + joules(books.outside);
-          long beyondLimit = Math.round(1e6 * sum.joules) - sum.microjoules;
+          books.statedJoules = sum.kernelJoules + sum.joules(books.outside);
+          long beyondLimit = Math.round(1e6 * sum.kernelJoules) - sum.microjoules;
           long rounding = Math.abs(beyondLimit) <= books.kernels.size() + 1 ? beyondLimit : 0;
           double ofGroup =
               (double) sum.apportionedMicrojoules / (double) Math.max(1, togetherMicrojoules);
@@ -89,7 +105,7 @@ final class Pricing {
                   Math.round(1e9 * books.meteredSeconds),
                   Math.round(1e9 * books.gapSeconds),
                   sum.microjoules,
-                  Math.max(0, Math.round(1e6 * joules(books.outside)) + rounding),
+                  Math.max(0, Math.round(1e6 * sum.joules(books.outside)) + rounding),
                   Math.round(1e6 * books.unattributedJoules) + beyondLimit - rounding,
                   ofGroup == 0
                       ? null
@@ -105,32 +121,36 @@ final class Pricing {
   }
 
   /** No kernel is given more than the device's limit; what it drew beyond that is unattributed. */
-  private Sums addRows(Books books, Statement statement) {
-    Sums sums = new Sums();
-    sums.joules = joules(books.unlisted);
-    sums.microjoules = Math.round(1e6 * sums.joules);
-    books.kernels.forEach(
-        (key, account) -> {
-          EnergyRow row = row(key, account, limitWatts * account.sharedSeconds);
-          statement.add(row, meter);
-          sums.joules += joules(account);
-          sums.microjoules += row.energy().microjoules();
-          if (row.apportioned()) {
-            together.add(account);
-            sums.apportionedMicrojoules += row.energy().microjoules();
-          }
-        });
+  private void addRows(Books books, Sums sum, Statement statement) {
+    sum.kernelJoules = sum.joules(books.unlisted);
+    sum.microjoules = Math.round(1e6 * sum.kernelJoules);
+    double apportionedClaim = 0;
+    for (Map.Entry<TimingRow.Key, Account> kernel : books.kernels.entrySet()) {
+      Account account = kernel.getValue();
+      double joules = sum.joules(account);
+      EnergyRow row = row(kernel.getKey(), account, joules, limitWatts * account.sharedSeconds);
+      statement.add(row, meter);
+      sum.kernelJoules += joules;
+      sum.microjoules += row.energy().microjoules();
+      if (row.apportioned()) {
+        together.addExcess(account, 1);
+        together.sharedSeconds += account.sharedSeconds;
+        apportionedClaim += account.poolClaimSeconds;
+        sum.apportionedMicrojoules += row.energy().microjoules();
+      }
+    }
+    together.addExcess(books.pooled, apportionedClaim / sum.poolClaimSeconds);
     books.regions.forEach(
         (path, account) ->
-            statement.add(row(TimingRow.Key.ofRegion(path), account, Double.MAX_VALUE), meter));
-    return sums;
+            statement.add(
+                row(TimingRow.Key.ofRegion(path), account, sum.joules(account), Double.MAX_VALUE),
+                meter));
   }
 
-  private EnergyRow row(TimingRow.Key key, Account account, double limitJoules) {
+  private EnergyRow row(TimingRow.Key key, Account account, double fitted, double limitJoules) {
     double deviation = powers.deviation(account);
-    double fitted = joules(account);
     double joules = Math.min(fitted, limitJoules);
-    Estimate bounded = powers.estimate(account, joules, deviation, limitJoules);
+    Estimate bounded = powers.estimate(account, joules, deviation, Powers.withError(limitJoules));
     return new EnergyRow(
         key,
         meter.measured(),

@@ -1,7 +1,9 @@
 package io.kymo.processors.power;
 
 import org.ejml.data.DMatrixRMaj;
-import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.dense.row.decomposition.chol.CholeskyDecompositionInner_DDRM;
+import org.ejml.dense.row.linsol.chol.LinearSolverChol_DDRM;
+import org.ejml.interfaces.linsol.LinearSolverDense;
 
 /** Weighted least squares of watts on the mix of work, as sums that take no more room over time. */
 final class Regression {
@@ -15,9 +17,16 @@ final class Regression {
   private double squares;
 
   /** The most probable watts, and their covariance. */
-  record Solution(DMatrixRMaj mean, DMatrixRMaj covariance) {
+  record Solution(DMatrixRMaj mean, LinearSolverDense<DMatrixRMaj> solver) {
     double[] watts() {
       return mean.data;
+    }
+
+    /** Costs twice what solving did. */
+    DMatrixRMaj covariance() {
+      DMatrixRMaj covariance = new DMatrixRMaj(mean.numRows, mean.numRows);
+      solver.invert(covariance);
+      return covariance;
     }
   }
 
@@ -81,11 +90,14 @@ final class Regression {
       precision.add(i, i, priorPrecisions[i]);
       evidence.set(i, moments[i] / variance + priorPrecisions[i] * priorWatts[i]);
     }
-    DMatrixRMaj covariance = new DMatrixRMaj(columns, columns);
-    if (!CommonOps_DDRM.invertSPD(precision, covariance)) {
+    LinearSolverDense<DMatrixRMaj> cholesky =
+        new LinearSolverChol_DDRM(new CholeskyDecompositionInner_DDRM(true));
+    if (!cholesky.setA(precision)) {
       throw new ArithmeticException("the fit of kernels' power has no solution");
     }
-    return new Solution(CommonOps_DDRM.mult(covariance, evidence, null), covariance);
+    DMatrixRMaj mean = new DMatrixRMaj(columns, 1);
+    cholesky.solve(evidence, mean);
+    return new Solution(mean, cholesky);
   }
 
   /** The weighted sum of squared errors. */

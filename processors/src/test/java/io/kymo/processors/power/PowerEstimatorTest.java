@@ -288,6 +288,19 @@ class PowerEstimatorTest {
   }
 
   @Test
+  void pooledKernelsKeepTheirOwnPhasesPower() {
+    Scenario.Rank rank = scenario.rank(0);
+    IntStream.range(0, 64).forEach(i -> rank.kernel("heavy" + i, null, 200 * MS, 100));
+    IntStream.range(0, 4000).forEach(i -> rank.kernel("cool" + i % 1000, null, MS, 0));
+    IntStream.range(0, 4000).forEach(i -> rank.kernel("hot" + i % 1000, null, MS, 300));
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+    assertThat(watts(summary, "cool500")).isCloseTo(100, Percentage.withPercentage(30));
+    assertThat(watts(summary, "hot500")).isCloseTo(400, Percentage.withPercentage(10));
+    assertThat(onlyMeter(summary).microjoules() / 1e6)
+        .isCloseTo(12.8 * 200 + 400 + 1600, Offset.offset(0.01));
+  }
+
+  @Test
   void leavesLaunchedAndDroppedWorkUnattributed() {
     scenario
         .rank(0)
