@@ -43,6 +43,9 @@ final class Account {
    */
   double poolClaimSeconds;
 
+  /** A region's time in the open window that was in no work. */
+  double freeSeconds;
+
   /** A region's time in the open window, by column; absent for other accounts. */
   private final double @Nullable [] inWindowByColumn;
 
@@ -80,7 +83,7 @@ final class Account {
     windowPooledSeconds += shared;
   }
 
-  private void join(List<Account> window) {
+  void join(List<Account> window) {
     if (!inWindow) {
       inWindow = true;
       window.add(this);

@@ -24,7 +24,6 @@ final class Activity {
     UNKNOWN
   }
 
-  final @Nullable Site site;
   final Role role;
   final TimingRow.Key key;
 
@@ -33,23 +32,20 @@ final class Activity {
 
   final int device;
 
+  /** The instance of its site that came last. */
+  @Nullable Site site;
+
   /** Where its latest time was added. */
   @Nullable Slice slice;
 
   int entry;
 
-  /** Whether it is a timed kernel that has run before, so that only its time is news. */
-  boolean isPlain;
-
-  /** The kernel that last followed it. Programs repeat themselves, so this saves a look-up. */
-  Activity next = this;
-
   /** By the ledger's number. */
   @Nullable Posting[] postings = new Posting[0];
 
-  /** A copy names no device, so one that is not on the host is taken to be on the latest GPU. */
+  /** A copy names no device, so one that is not on the host is taken to be on the newest GPU. */
   Activity(Site site, int latestGpu) {
-    this.site = site;
+
     key = TimingRow.Key.of(site);
     role =
         site.kind() == Kind.REGION
@@ -67,7 +63,7 @@ final class Activity {
   /** Unknown time on a device. */
   Activity(int device) {
     this.device = device;
-    site = null;
+
     key = TimingRow.Key.ofRegion(RegionPath.ROOT);
     role = Role.UNKNOWN;
     path = RegionPath.ROOT;

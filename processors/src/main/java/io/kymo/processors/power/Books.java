@@ -129,12 +129,11 @@ final class Books {
     for (Posting posting : posted) {
       freeSeconds -= posting.tenant == null ? 0 : posting.seconds;
     }
-    double perFreeSecond =
-        1 / Math.max(1e-9, Math.max(freeSeconds, outsideSeconds[0] + outsideSeconds[1]));
     for (Posting posting : posted) {
       Columns.Tenant tenant = posting.tenant;
       if (tenant == null) {
-        addOutside(posting.account, perFreeSecond * posting.seconds, window);
+        posting.account.join(window);
+        posting.account.freeSeconds += posting.seconds;
       } else {
         tenant.seconds += posting.seconds;
         boolean isPooled = tenant.column == Columns.POOL && posting.account != outside;
@@ -144,7 +143,7 @@ final class Books {
         }
         for (Account region = posting.around; region != null; region = region.parent) {
           addWork(region, tenant.column, posting, window);
-          addOutside(region, region == whole ? 0 : -perFreeSecond * posting.seconds, window);
+          region.freeSeconds -= posting.seconds;
         }
       }
       posting.account.seconds += posting.seconds;
@@ -155,7 +154,13 @@ final class Books {
     addOutside(whole, 1, window);
     for (Account account : window.subList(first, window.size())) {
       if (account.parent != null) {
+        // With several threads, a region may be free for longer than its process is.
+        addOutside(
+            account,
+            Math.max(0, Math.min(1, account.freeSeconds / Math.max(1e-9, freeSeconds))),
+            window);
         account.compareWith(whole);
+        account.freeSeconds = 0;
       }
     }
     posted.clear();

@@ -31,6 +31,8 @@ final class Track {
   /** About the entries that fit in an empty slice's memory. */
   private static final int SLICE_WEIGHT = 12;
 
+  private static final int RECENT_LIMIT = 4096;
+
   final ProcessInfo process;
   final long startNs;
 
@@ -54,7 +56,9 @@ final class Track {
   /** The GPUs with work that was only launched, and since when. */
   private final Map<Integer, Long> launchedNs = new HashMap<>();
 
-  private Activity latestKernel = new Activity(Activity.HOST);
+  /** Timed kernels by their site's hash; one may displace another. */
+  private @Nullable Activity[] recent = new Activity[1024];
+
   private Slice current;
 
   /** How far into {@link #current} a kernel may end and need no more than adding; else -1. */
@@ -71,47 +75,58 @@ final class Track {
     current = new Slice(firstSlice - 1);
   }
 
-  @SuppressWarnings("ReferenceEquality") // an equal site only takes the slower way
   void addKernels(Batch batch, int from, int to) {
-    Activity previous = latestKernel;
+    for (int i = addPlain(batch, from, to); i < to; i = addPlain(batch, i + 1, to)) {
+      Kernel kernel = batch.kernel(i);
+      addKernel(kernel.site(), kernel.timeNs(), kernel.durationNs(), kernel.selfNs());
+    }
+  }
+
+  /** The loop that nearly every kernel takes. Returns the first for which it is not enough. */
+  @SuppressWarnings("ReferenceEquality") // an equal site only takes the slower way
+  private int addPlain(Batch batch, int from, int to) {
     for (int i = from; i < to; i++) {
       Kernel kernel = batch.kernel(i);
-      Activity activity = previous.next;
-      if (activity.site != kernel.site()) {
-        activity = activityOf(kernel.site());
-        previous.next = activity;
-      }
-      previous = activity;
+      Activity activity = recent[kernel.site().hashCode() & (recent.length - 1)];
       long offsetNs = kernel.timeNs() - current.startNs;
-      if (activity.isPlain && offsetNs >= 0 && offsetNs + kernel.durationNs() <= roomNs) {
-        add(activity, kernel.selfNs());
-      } else {
-        addKernel(kernel.site(), kernel.timeNs(), kernel.durationNs(), kernel.selfNs());
+      if (activity == null
+          || activity.site != kernel.site()
+          || offsetNs < 0
+          || offsetNs + kernel.durationNs() > roomNs) {
+        return i;
       }
+      add(activity, kernel.selfNs());
     }
-    latestKernel = previous;
+    return to;
   }
 
   private void add(Activity activity, long ns) {
-    if (activity.slice != current) {
-      current.open(activity);
-      weight++;
+    if (ns > 0) {
+      if (activity.slice != current) {
+        current.open(activity);
+        weight++;
+      }
+      current.busyNs[activity.entry] += ns;
     }
-    current.busyNs[activity.entry] += ns;
   }
 
   private void addKernel(Site site, long timeNs, long durationNs, long selfNs) {
     Activity activity = activityOf(site);
-    activity.isPlain = site.timing() != Timing.LAUNCH;
-    if (activity.device != Activity.HOST) {
+
+    if (activity.device != Activity.HOST
+        && firstUseNs.putIfAbsent(activity.device, timeNs) == null) {
       latestGpu = activity.device;
-      firstUseNs.putIfAbsent(latestGpu, timeNs);
     }
     if (site.timing() == Timing.LAUNCH) {
       launchedNs.putIfAbsent(activity.device, timeNs);
       roomNs = -1;
       return;
     }
+    if (recent.length < 16 * Math.min(activities.size(), RECENT_LIMIT)) {
+      recent = new Activity[4 * recent.length];
+    }
+    recent[site.hashCode() & (recent.length - 1)] = activity;
+    activity.site = site;
     Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
     if (sinceNs != null) {
       fill(new Activity(activity.device), sinceNs, timeNs, 1);

@@ -301,6 +301,35 @@ class PowerEstimatorTest {
   }
 
   @Test
+  void aRegionThatWaitsForAnotherThreadsKernelsGetsNoneOfTheirEnergy() {
+    Scenario.Rank rank = scenario.rank(0).push("wait").outside(5000 * MS, 0).pop();
+    rank.thread = 1;
+    rank.nowNs = 0;
+    IntStream.range(0, 500).forEach(i -> rank.kernel("k", null, 9 * MS, 0).outside(MS, 0));
+    Summary summary = scenario.meter(Scenario.CPU_METER, scenario.steps(100, 0)).run();
+    assertThat(Scenario.row(summary, "wait").energy().microjoules() / 1e6).isCloseTo(50, CLOSELY);
+  }
+
+  @Test
+  void addsAKernelUpOverTwoGpusOfOneProcess() {
+    Device second = Device.fromKokkosId(2 << 24 | 1 << 17);
+    Meter other = Meter.of("gpu-1", Meter.Part.GPU, "test").withGpu(List.of("0000:c1:00.0"), null);
+    scenario
+        .rank(0)
+        .gpu(0, "GPU-5ca1")
+        .gpu(1, "0000:c1:00.2")
+        .kernel("k", Scenario.GPU, 3000 * MS, 0)
+        .kernel("k", second, 3000 * MS, 0);
+    Summary summary =
+        scenario
+            .meter(Scenario.GPU_METER, scenario.steps(100, 0))
+            .meter(other, scenario.steps(300, 0))
+            .run();
+    assertThat(watts(summary, "k")).isCloseTo(200, CLOSELY);
+    assertThat(summary.energy().total(true).orElseThrow().watts()).isCloseTo(400, CLOSELY);
+  }
+
+  @Test
   void leavesLaunchedAndDroppedWorkUnattributed() {
     scenario
         .rank(0)

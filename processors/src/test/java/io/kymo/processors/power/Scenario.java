@@ -61,6 +61,7 @@ public final class Scenario {
     private final Deque<Long> regionStarts = new ArrayDeque<>();
     private RegionPath path = RegionPath.ROOT;
     public long nowNs;
+    public int thread;
 
     Rank(long startNs) {
       this.startNs = startNs;
@@ -68,7 +69,7 @@ public final class Scenario {
     }
 
     private Site site(Kind kind, String name, Device device, Timing timing) {
-      return new Site(process, 0, kind, name, path, device, timing);
+      return new Site(process, thread, kind, name, path, device, timing);
     }
 
     /** On the host if the device is null. */
@@ -136,7 +137,12 @@ public final class Scenario {
           open.add(
               0,
               new OpenWork(
-                  0, site.kind(), site.name(), span.timeNs(), site.device(), site.timing()));
+                  site.thread(),
+                  site.kind(),
+                  site.name(),
+                  span.timeNs(),
+                  site.device(),
+                  site.timing()));
         }
       }
       return new Tick(process, ns, 0, 0, "", open);
