@@ -1,6 +1,7 @@
 package io.kymo.processors.power;
 
 import io.kymo.events.Batch;
+import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
 import io.kymo.events.Metadata;
 import io.kymo.events.PowerSample;
