@@ -7,12 +7,13 @@
 #include "gpus.h"
 #include "home.h"
 #include "lifecycle.h"
+#include "sampling.h"
 #include "system.h"
 
-/* What the end callback must know, carried in the id above the bits that the ring sees. */
-#define ID_ON_HOST (UINT64_C(1) << 62)
-#define ID_FENCED (UINT64_C(1) << 63)
-#define ID_DROPPED UINT64_C(0x2d0d0d0d0d0d0d0d)
+/* The end callback must know the timing, so an id carries it above the bits that the ring sees. */
+#define ID_TIMING_SHIFT 61
+#define ID_ON_HOST (UINT64_C(7) << ID_TIMING_SHIFT) /* not 0, which a made-up id may have */
+#define ID_DROPPED UINT64_C(0x0d0d0d0d0d0d0d0d)
 
 /* A section's id holds its name's number, so no record depends on an earlier one arriving. The
  * upper bits tell sections of one name apart. */
@@ -40,6 +41,7 @@ void own_init_library(int sequence, uint64_t version, uint32_t devices, void *de
 
 void own_finalize_library(void) {
   lifecycle_attach_once();
+  fencing_finish_process();
   lifecycle_end(MEMBER_FINALIZED);
 }
 
@@ -51,7 +53,9 @@ void own_provide_tool_programming_interface(uint32_t count, struct kokkos_action
   if (count > 0) fencing_set_fence(actions.fence);
 }
 
+/* Kokkos's own is the first callback after every tool has started, and could have taken CUPTI. */
 void own_declare_metadata(const char *key, const char *value) {
+  if (key && strcmp(key, "Kokkos Version") == 0 && current_writer()) fencing_prepare_process();
   struct text texts[] = {text_of(key), text_of(value)};
   record(RECORD_METADATA, (struct payload){NULL, 0, texts, 2}, LASTING);
 }
@@ -75,23 +79,22 @@ void own_print_help(char *program) {
 
 /* Kernels and fences */
 
-static inline uint64_t begin(struct writer *writer, const char *text, uint64_t key) {
-  struct name *name = writer_name(writer, text, key);
+static inline uint64_t begin(struct writer *writer, struct name *name) {
   int64_t time_ns;
   bool written = writer_announce(writer, name) &&
                  writer_word(writer, RECORD_BEGIN, name->number, ENTRY, &time_ns);
   return written ? ++writer->latest_id : ID_DROPPED;
 }
 
-static inline void end(struct writer *writer, uint64_t id, bool unfenced) {
+static inline void end(struct writer *writer, uint64_t id, bool only_launched) {
   uint64_t distance = writer->latest_id - id;
   int64_t time_ns;
-  if (__builtin_expect(distance < ARGUMENT_LIMIT && !unfenced, true)) {
+  if (__builtin_expect(distance < ARGUMENT_LIMIT && !only_launched, true)) {
     writer_word(writer, RECORD_END, distance, EXIT, &time_ns);
   } else if (id == ID_DROPPED) {
     writer_drop(writer);
   } else {
-    uint64_t numbers[] = {id, unfenced};
+    uint64_t numbers[] = {id, only_launched};
     writer_record(writer, RECORD_END_BY_ID, &(struct payload){numbers, 2, NULL, 0}, EXIT, ORDINARY);
   }
 }
@@ -102,29 +105,42 @@ static inline void count_host_kernel(struct writer *writer, int64_t change) {
   atomic_store_explicit(&writer->host_kernels, count + change, memory_order_relaxed);
 }
 
+static uint64_t begin_on_device(struct writer *writer, enum kind kind, const char *text,
+                                uint32_t device) {
+  gpus_announce(device);
+  enum timing timing = fencing_prepare_kernel(device);
+  struct name *name = writer_name(writer, text, name_key(kind, timing, device));
+  uint64_t id = begin(writer, name);
+  writer->lost_submission = false;
+  if (timing == TIMING_SAMPLED && id != ID_DROPPED) sampling_begin_kernel(writer, name);
+  return id | (uint64_t)timing << ID_TIMING_SHIFT;
+}
+
 static inline void begin_kernel(enum kind kind, const char *text, uint32_t device, uint64_t *id) {
   struct writer *writer = current_writer();
   if (!writer) return;
   device = mended_device(device);
-  enum timing timing = TIMING_HOST;
-  uint64_t flags = ID_ON_HOST;
+  uint64_t begun;
   if (is_synchronous(device)) {
     count_host_kernel(writer, 1);
+    begun =
+        begin(writer, writer_name(writer, text, name_key(kind, TIMING_HOST, device))) | ID_ON_HOST;
   } else {
-    gpus_announce(device);
-    timing = fencing_prepare_kernel(device);
-    flags = timing == TIMING_FENCED ? ID_FENCED : 0;
+    begun = begin_on_device(writer, kind, text, device);
   }
-  uint64_t begun = begin(writer, text, name_key(kind, timing, device));
-  if (id) *id = begun | flags;
+  if (id) *id = begun;
 }
 
 static inline void end_kernel(uint64_t id) {
   struct writer *writer = current_writer();
   if (!writer) return;
-  if (id & ID_ON_HOST) count_host_kernel(writer, -1);
-  bool unfenced = (id & (ID_ON_HOST | ID_FENCED)) == ID_FENCED && !fencing_finish();
-  end(writer, id & ~(ID_ON_HOST | ID_FENCED), unfenced);
+  bool only_launched = false;
+  if (id >= ID_ON_HOST) {
+    count_host_kernel(writer, -1);
+  } else {
+    only_launched = !fencing_finish(writer, id >> ID_TIMING_SHIFT);
+  }
+  end(writer, id & ~ID_ON_HOST, only_launched);
 }
 
 void own_begin_parallel_for(const char *name, uint32_t device, uint64_t *id) {
@@ -148,7 +164,8 @@ void own_end_parallel_scan(uint64_t id) { end_kernel(id); }
 void own_begin_fence(const char *name, uint32_t device, uint64_t *id) {
   struct writer *writer = current_writer();
   if (!writer || fencing_for_tool) return;
-  uint64_t begun = begin(writer, name, name_key(KIND_FENCE, TIMING_HOST, device));
+  uint64_t begun =
+      begin(writer, writer_name(writer, name, name_key(KIND_FENCE, TIMING_HOST, device)));
   if (id) *id = begun;
 }
 
@@ -246,9 +263,8 @@ void own_begin_deep_copy(struct kokkos_space to, const char *to_label, const voi
   (void)to_address, (void)from_address;
   struct writer *writer = current_writer();
   if (!writer) return;
-  bool on_host = strncmp(to.name, "Host", 5) == 0 && strncmp(from.name, "Host", 5) == 0;
-  enum timing timing = fencing_prepare_copy(on_host);
-  writer->copy_is_fenced = timing == TIMING_FENCED;
+  enum timing timing = writer->copy_timing = fencing_prepare_copy(writer, from.name, to.name);
+  writer->lost_submission = false;
   uint64_t numbers[] = {bytes, timing};
   struct text texts[] = {text_of_space(&from), text_of(from_label), text_of_space(&to),
                          text_of(to_label)};
@@ -261,14 +277,14 @@ void own_begin_deep_copy(struct kokkos_space to, const char *to_label, const voi
 void own_end_deep_copy(void) {
   struct writer *writer = current_writer();
   if (!writer) return;
-  bool unfenced = writer->copy_is_fenced && !fencing_finish();
-  writer->copy_is_fenced = false;
+  bool only_launched = !fencing_finish(writer, writer->copy_timing);
+  writer->copy_timing = TIMING_HOST;
   int64_t time_ns;
   if (writer->dropped_copies > 0) {
     writer->dropped_copies--;
     writer_drop(writer);
   } else {
-    writer_word(writer, RECORD_END_COPY, unfenced, EXIT, &time_ns);
+    writer_word(writer, RECORD_END_COPY, only_launched, EXIT, &time_ns);
   }
 }
 

@@ -33,9 +33,19 @@ void fencing_fence(uint32_t device);
 void fencing_set_interface_version(uint64_t version);
 void fencing_set_fence(void (*fence)(uint32_t device));
 
-/* Each waits for earlier work if it returns TIMING_FENCED; call fencing_finish at the end then. */
-enum timing fencing_prepare_kernel(uint32_t device);
-enum timing fencing_prepare_copy(bool between_host_spaces);
+/* False if Kokkos has handed over no fence, or making one now could hang. */
+bool fencing_fence_if_safe(void);
 
-/* False if fencing has become unsafe meanwhile, so that only the launch was timed. */
-bool fencing_finish(void);
+/* Starts tracing early in a program that has started CUDA, so that no work is missed. */
+void fencing_prepare_process(void);
+
+/* Has the devices finish, and their times delivered. */
+void fencing_finish_process(void);
+
+/* Each waits for earlier work if it returns TIMING_FENCED. */
+enum timing fencing_prepare_kernel(uint32_t device);
+enum timing fencing_prepare_copy(struct writer *writer, const char *from_space,
+                                 const char *to_space);
+
+/* At the end of a kernel or copy. False if, after all, only its launch could be timed. */
+bool fencing_finish(struct writer *writer, enum timing timing);

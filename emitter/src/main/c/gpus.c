@@ -12,11 +12,25 @@ enum { ORDINALS = 128, ID_BYTES = 96 };
 
 static _Atomic(struct name *) ids[ORDINALS];
 
-/* The driver applies CUDA_VISIBLE_DEVICES, and is loaded even where the runtime is linked in. */
-static bool ask_cuda(int ordinal, char *id) {
+/* The driver is loaded even where the runtime is linked in. */
+static void *cuda_function(const char *name) {
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  int (*get_device)(int *, int) = driver ? dlsym(driver, "cuDeviceGet") : NULL;
-  int (*get_address)(char *, int, int) = driver ? dlsym(driver, "cuDeviceGetPCIBusId") : NULL;
+  return driver ? dlsym(driver, name) : NULL;
+}
+
+bool gpus_cuda_is_started(void) {
+  int application_errno = errno;
+  int (*get_context)(void **) = cuda_function("cuCtxGetCurrent");
+  void *context = NULL;
+  bool started = get_context && get_context(&context) == 0 && context;
+  errno = application_errno;
+  return started;
+}
+
+/* The driver applies CUDA_VISIBLE_DEVICES. */
+static bool ask_cuda(int ordinal, char *id) {
+  int (*get_device)(int *, int) = cuda_function("cuDeviceGet");
+  int (*get_address)(char *, int, int) = cuda_function("cuDeviceGetPCIBusId");
   int device;
   return get_device && get_address && get_device(&device, ordinal) == 0 &&
          get_address(id, ID_BYTES, device) == 0;

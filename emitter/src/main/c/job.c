@@ -133,7 +133,7 @@ static void name_job(struct job *job, bool launched) {
 static bool is_collector_option(const char *assignment) {
   const char *const *others =
       ANY_OF("KYMO_RUN_", "KYMO_HOME=", "KYMO_HOST=", "KYMO_SHM=", "KYMO_SYSFS=", "KYMO_JAVA",
-             "KYMO_OVERFLOW=", "KYMO_TIMING=");
+             "KYMO_OVERFLOW=", "KYMO_TIMING=", "KYMO_CUPTI=");
   for (; *others; others++) {
     if (strncmp(assignment, *others, strlen(*others)) == 0) return false;
   }

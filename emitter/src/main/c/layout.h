@@ -23,7 +23,14 @@ typedef _Atomic uint64_t shared_word;
 enum member_state { MEMBER_RUNNING, MEMBER_FINALIZED, MEMBER_EXITED, MEMBER_HURRIED };
 enum reader_state { READER_ABSENT, READER_ATTACHED, READER_CLOSED, READER_REFUSED };
 enum overflow_policy { OVERFLOW_UNSET, OVERFLOW_BLOCK, OVERFLOW_DROP };
-enum timing_policy { POLICY_UNSET, POLICY_AUTO, POLICY_FENCE, POLICY_LAUNCH };
+enum timing_policy { POLICY_UNSET, POLICY_AUTO, POLICY_FENCE, POLICY_LAUNCH, POLICY_SAMPLED };
+
+/* A kernel is sampled at the odds in the slot of its name's number. They are
+ * halvings * ODDS_SAMPLES + allowance: one launch in 2^halvings, until the slot's count of samples
+ * has reached the allowance, modulo ODDS_SAMPLES. */
+#define ODDS_SLOTS 896
+#define ODDS_SAMPLES (UINT32_C(1) << 27)
+#define HALVINGS_LIMIT 24
 
 /* Times are CLOCK_MONOTONIC. A position is lap << 32 | word index. */
 struct ring_file {
@@ -50,6 +57,7 @@ struct ring_file {
   shared_word dismissed;            /* the member may leave, with its report file if there is one */
   shared_word overflow;             /* enum overflow_policy */
   shared_word timing;               /* enum timing_policy */
+  _Alignas(512) _Atomic uint32_t odds[ODDS_SLOTS];
 
   _Alignas(4096) uint64_t saved_names[31744];
   shared_word words[];
@@ -58,6 +66,7 @@ struct ring_file {
 _Static_assert(offsetof(struct ring_file, state) == 256, "header");
 _Static_assert(offsetof(struct ring_file, read_position) == 4096, "control page");
 _Static_assert(offsetof(struct ring_file, reader) == 4224, "control page");
+_Static_assert(offsetof(struct ring_file, odds) == 4608, "control page");
 _Static_assert(offsetof(struct ring_file, words) == 262144, "ring");
 
 /* A record's first word, whose release store commits the record:
@@ -81,12 +90,12 @@ enum record_type {
   RECORD_PUSH,      /* name */
   RECORD_POP,
   RECORD_CREATE_SECTION,
-  RECORD_END_COPY,        /* 1 if its closing fence was left out */
+  RECORD_END_COPY,        /* 1 if only its launch could be timed */
   RECORD_PADDING = 8,     /* up to the end of the ring */
   RECORD_PENDING,         /* claimed and still being written */
   RECORD_NAME,            /* name number, name key, text */
   RECORD_CLOCK,           /* ns, latest id, enum clock_flags, depth, (name, start ns) per region */
-  RECORD_END_BY_ID,       /* id, 1 if its closing fence was left out */
+  RECORD_END_BY_ID,       /* id, 1 if only its launch could be timed */
   RECORD_START_SECTION,   /* section id, name or NO_NAME */
   RECORD_STOP_SECTION,    /* likewise */
   RECORD_DESTROY_SECTION, /* likewise */
@@ -97,14 +106,34 @@ enum record_type {
   RECORD_SYNC_VIEW,       /* address, on device, label text */
   RECORD_MODIFY_VIEW,     /* likewise */
   RECORD_METADATA,        /* key text, value text */
+  /* These are no callbacks, and hold their own times. */
+  RECORD_SUBMIT,      /* enum submit_flags << 32 | call, ns */
+  RECORD_DEVICE_WORK, /* (name << 32 | call, stream << 32 | device id, start ns, end ns) per piece
+                       */
+  RECORD_SETTLED,     /* ns and dropped as in tracer_progress, 1 if it is the last */
+  RECORD_SAMPLE,      /* kernel's id, name, slot's samples, halvings, then five ns: before the first
+                       * fence, after it, after the second, after the launch, after the last fence */
 };
+
+enum submit_flags { SUBMIT_KERNEL = 1 /* exactly one */, SUBMIT_PLACED = 2 /* it has a thread */ };
 
 enum clock_flags { CLOCK_AFTER_GAP = 1, CLOCK_NEW_THREAD = 2 };
 
 /* A name key is timing << 40 | kind << 32 | Kokkos device id. The text of a KIND_GPU name
- * identifies that device. */
-enum kind { KIND_FOR, KIND_REDUCE, KIND_SCAN, KIND_FENCE, KIND_REGION, KIND_SECTION, KIND_GPU };
-enum timing { TIMING_HOST, TIMING_FENCED, TIMING_LAUNCH };
+ * identifies that device, and a KIND_NOTICE is for the report. */
+enum kind {
+  KIND_FOR,
+  KIND_REDUCE,
+  KIND_SCAN,
+  KIND_FENCE,
+  KIND_REGION,
+  KIND_SECTION,
+  KIND_GPU,
+  KIND_NATIVE,
+  KIND_NOTICE,
+  KIND_UNSENT
+};
+enum timing { TIMING_HOST, TIMING_FENCED, TIMING_LAUNCH, TIMING_DEVICE, TIMING_SAMPLED };
 #define NO_NAME UINT32_MAX
 
 /* An id is ID_MARK | thread << 48 | count; the mark keeps a made-up id from matching. */

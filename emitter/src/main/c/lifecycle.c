@@ -9,6 +9,7 @@
 #include "arguments.h"
 #include "home.h"
 #include "system.h"
+#include "tracing.h"
 
 /* With the polling around it, this stays under the promised 10 s. */
 #define REPORT_PATIENCE_NS (9500 * NS_PER_MS)
@@ -23,6 +24,7 @@ static void after_fork(void) {
   ring.open = false;
   ring.limit = 0;
   writers_after_fork();
+  tracing_after_fork();
   if (phase != ENDED) phase = DETACHED;
 }
 

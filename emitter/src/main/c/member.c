@@ -74,7 +74,7 @@ static void introduce(struct ring_file *file, size_t bytes, const char *id, cons
   file->capacity_words = bytes > sizeof *file ? (bytes - sizeof *file) / sizeof(uint64_t) : 0;
   file->heartbeat_ns = (uint64_t)now_ns;
   file->overflow = choice("KYMO_OVERFLOW", (const char *[]){"block", "drop"}, 2);
-  file->timing = choice("KYMO_TIMING", (const char *[]){"auto", "fence", "launch"}, 3);
+  file->timing = choice("KYMO_TIMING", (const char *[]){"auto", "fence", "launch", "sampled"}, 4);
 
   char *at = file->identity;
 #define DECLARE(...) (format_into(at, 280, __VA_ARGS__), at += strlen(at) + 1)

@@ -12,7 +12,7 @@
 #define NAME_LIMIT 65536
 #define NAME_BYTES_LIMIT ((size_t)64 << 20)
 
-/* Never freed, and immutable but for `sent`. */
+/* Never freed, and immutable but for its atomic fields. */
 struct name {
   struct name *next;
   uint64_t hash;
@@ -20,6 +20,7 @@ struct name {
   uint64_t key;
   uint32_t number;
   atomic_bool sent;
+  _Atomic uint64_t launches; /* as far as sampling counts them */
   char text[];
 };
 

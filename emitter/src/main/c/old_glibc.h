@@ -18,6 +18,7 @@ USE_OLD(__isoc23_strtol, strtol)
 #if __GLIBC_MINOR__ >= 32
 USE_OLD(pthread_sigmask, pthread_sigmask)
 #endif
+USE_OLD(pthread_create, pthread_create)
 USE_OLD(pthread_key_create, pthread_key_create)
 USE_OLD(pthread_setspecific, pthread_setspecific)
 USE_OLD(dladdr, dladdr)

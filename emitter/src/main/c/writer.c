@@ -1,6 +1,7 @@
 #include "writer.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 /* Well within the 134 ms that a record's time field holds. */
@@ -58,6 +59,7 @@ void writers_after_fork(void) {
     writers[thread]->taken = false;
     writers[thread]->news = 0;
     writers[thread]->host_kernels = 0;
+    writers[thread]->launching = false;
   }
   this_writer = NULL;
   if (has_thread_end) pthread_setspecific(thread_end, NULL);
@@ -69,6 +71,16 @@ bool writers_are_in_host_kernel(void) {
     open += writers[thread]->host_kernels;
   }
   return open > 0;
+}
+
+void writers_await_launches(int64_t deadline_ns) {
+  for (size_t thread = 0; thread < THREAD_LIMIT && writers[thread]; thread++) {
+    struct writer *writer = writers[thread];
+    while (writer->launching) {
+      if (clock_now_ns() >= deadline_ns) writer->launching = false;
+      sched_yield();
+    }
+  }
 }
 
 static void set_in_gap(const struct writer *writer, bool in_gap) {

@@ -9,6 +9,14 @@
 
 #define GUESSES 512
 
+/* A launch that is being fenced. */
+struct sample {
+  struct name *name; /* NULL if there is none */
+  uint64_t id;
+  uint32_t halvings;
+  int64_t held_until_ns, waiting_ns, idle_ns, start_ns;
+};
+
 struct writer {
   /* Records carry their time as an offset from the anchor, which a CLOCK record states. A new
    * one is due `window_ticks` after it; a window of 0 makes it due at once. */
@@ -23,7 +31,9 @@ struct writer {
   uint32_t dropped_copies; /* open deep copies whose begin was dropped */
   enum clock_flags news;   /* for the next CLOCK record */
 
-  bool copy_is_fenced;
+  enum timing copy_timing;
+  bool lost_submission;
+  atomic_bool launching; /* a kernel that is not being fenced, while others may be */
   atomic_bool taken;
   struct name *guesses[GUESSES]; /* by a name's number, the name that last followed it */
   struct {
@@ -31,6 +41,8 @@ struct writer {
     int64_t start_ns;
     int64_t host_kernels;
   } regions[REGION_DEPTH_LIMIT];
+  uint64_t random;
+  struct sample sample;
 };
 
 /* Static TLS makes this one load; eight bytes fit the reserve that glibc keeps for dlopen. */
@@ -46,6 +58,10 @@ struct writer *writer_for_new_thread(void);
 void writers_after_fork(void);
 
 bool writers_are_in_host_kernel(void);
+
+/* Waits until no thread is `launching`. One that still is at the deadline may have thrown, and is
+ * not waited for again. */
+void writers_await_launches(int64_t deadline_ns);
 
 /* An entry is timed after any wait for room and an exit before it, so that neither wait is counted
  * as the kernel's time. */

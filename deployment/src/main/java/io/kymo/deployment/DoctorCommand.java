@@ -49,6 +49,7 @@ final class DoctorCommand implements Callable<Integer> {
     show("clock", MachineChecks::clock);
     show("saved reports", MachineChecks::stateFolder);
     show("trial run", () -> MachineChecks.trialRun(List.of()));
+    show("GPU times", MachineChecks::gpuTimes);
     showMeters();
     show("options", this::checkOptions);
     if (!options.plugins.processors.isEmpty() || !options.plugins.sinks.isEmpty()) {

@@ -83,7 +83,10 @@ final class JobOptions {
         Objects.requireNonNullElse(options.overflow, Overflow.BLOCK),
         Objects.requireNonNullElse(options.timing, TimingPolicy.AUTO),
         environment,
-        notices);
+        notices,
+        options.timingBudget == null
+            ? Job.Terms.DEFAULT_TIMING_BUDGET
+            : options.timingBudget.share());
   }
 
   /** A {@code kymo run} inside this one, with options of its own, must not write the same files. */

@@ -59,6 +59,17 @@ final class MachineChecks {
                 + ", not the cycle counter.\nTimes are right, but each callback costs more. Only root can change that.");
   }
 
+  /** Whether CUPTI works shows only in a CUDA program, whose report then says so. */
+  static Finding gpuTimes() {
+    if (Files.exists(Folders.library().resolve("libkymo_cupti.so"))) {
+      return Finding.ok("from CUPTI on CUDA, where a job finds it; else sampled");
+    }
+    return Files.exists(Path.of("/dev/nvidiactl"))
+        ? Finding.note(
+            "sampled, since this Kymo was built without CUDA's headers.\nFor device times, build it again with CUDA_HOME set.")
+        : Finding.ok("sampled; this Kymo was built without CUDA's headers");
+  }
+
   static Finding stateFolder() {
     Path existing = Folders.state();
     while (!Files.exists(existing) && existing.getParent() != null) {

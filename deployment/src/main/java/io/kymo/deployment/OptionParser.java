@@ -36,6 +36,7 @@ final class OptionParser {
         .registerConverter(Pattern.class, OptionParser::pattern)
         .registerConverter(Duration.class, explained(Settings::parseDuration))
         .registerConverter(CpuModel.class, explained(CpuModel::parse))
+        .registerConverter(TimingBudget.class, explained(TimingBudget::parse))
         .setDefaultValueProvider(new Defaults(arguments, variables, OptionParser::allOptions));
   }
 

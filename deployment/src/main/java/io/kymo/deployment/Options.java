@@ -55,9 +55,16 @@ final class Options {
 
   @Option(
       names = "--timing",
-      paramLabel = "auto|fence|launch",
-      description = "On GPUs: fence around kernels (auto, fence), or time only their launch.")
+      paramLabel = "auto|sampled|fence|launch",
+      description =
+          "On GPUs: device times, else sampled (auto); fence some launches, all, or none.")
   @Nullable TimingPolicy timing;
+
+  @Option(
+      names = "--timing-budget",
+      paramLabel = "PERCENT",
+      description = "What the fences of sampled timing may cost the job (default: 1).")
+  @Nullable TimingBudget timingBudget;
 
   @Option(
       names = "--filter-name",
@@ -75,7 +82,7 @@ final class Options {
       names = "--filter-kind",
       paramLabel = "KIND",
       split = ",",
-      description = "Keep only these of for, reduce, scan, fence, copy, region, section.")
+      description = "Keep only these of for, reduce, scan, native, fence, copy, region, section.")
   List<Kind> filterKinds = new ArrayList<>();
 
   @Option(

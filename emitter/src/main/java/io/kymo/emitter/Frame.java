@@ -24,6 +24,9 @@ final class Frame {
 
   DeepCopy.@Nullable Transfer transfer;
 
+  /** Present where the device is to time it. */
+  @Nullable Launch launch;
+
   Frame(Site site) {
     this.site = site;
   }

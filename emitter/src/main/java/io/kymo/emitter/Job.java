@@ -28,14 +28,26 @@ public final class Job {
    *
    * @param environment the options as variables, for a {@code kymo run} to give its command
    * @param notices stated at the start of each process's events
+   * @param timingBudget the share of a process's time that sampling may cost
    */
   public record Terms(
       Overflow overflow,
       TimingPolicy timing,
       Map<String, String> environment,
-      List<String> notices) {
+      List<String> notices,
+      double timingBudget) {
+    public static final double DEFAULT_TIMING_BUDGET = 0.01;
+
     public static final Terms DEFAULT =
         new Terms(Overflow.BLOCK, TimingPolicy.AUTO, Map.of(), List.of());
+
+    public Terms(
+        Overflow overflow,
+        TimingPolicy timing,
+        Map<String, String> environment,
+        List<String> notices) {
+      this(overflow, timing, environment, notices, DEFAULT_TIMING_BUDGET);
+    }
   }
 
   private final Collector collector;

@@ -4,7 +4,9 @@ import io.kymo.events.Batch;
 import io.kymo.events.Tick;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Function;
@@ -27,6 +29,7 @@ final class JobReader {
   private final Function<@Nullable ToolArguments, Job.Terms> terms;
   private final Timeline timeline;
   private final Roster roster;
+  private final Map<String, BusyTime> gpus = new HashMap<>();
   private final Queue<RingReader> due = new ArrayDeque<>();
   private long roundNs = System.nanoTime() - ROUND_NS;
   private long probedNs = System.nanoTime() - PROBE_PERIOD_NS;
@@ -72,7 +75,8 @@ final class JobReader {
     roundNs = nowNs;
     for (Member member; (member = job.nextArrival()) != null; ) {
       roster.add(member);
-      member.attach(terms.apply(member.isWrapper() ? null : member.identity.arguments()), timeline);
+      member.attach(
+          terms.apply(member.isWrapper() ? null : member.identity.arguments()), timeline, gpus);
     }
     boolean probe = nowNs - probedNs >= PROBE_PERIOD_NS;
     for (Member member : roster.members) {

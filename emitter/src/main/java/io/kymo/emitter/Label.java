@@ -14,7 +14,10 @@ final class Label {
   final String name;
   final @Nullable Device device;
   final Timing timing;
-  final boolean isKernel;
+  final boolean isSampled;
+
+  /** A kernel that needs nothing but its begin and end. */
+  final boolean isPlain;
 
   /** Where it was last used: nearly always where it is used next. */
   private @Nullable Scope lastScope;
@@ -25,8 +28,9 @@ final class Label {
     this.kind = kind;
     this.name = name;
     this.device = device;
-    this.timing = timing;
-    isKernel = kind.isKernel();
+    isSampled = timing == Timing.SAMPLED;
+    this.timing = isSampled ? Timing.LAUNCH : timing;
+    isPlain = kind.isKernel() && !isSampled && timing != Timing.DEVICE;
   }
 
   Site siteIn(Scope scope) {

@@ -77,6 +77,7 @@ final class Lane {
     frame.startNs = nowNs;
     frame.selfNs = 0;
     frame.gapsBefore = gaps;
+    frame.launch = null;
     return frame;
   }
 
@@ -101,20 +102,20 @@ final class Lane {
     return frame;
   }
 
-  /** For work that was to be fenced at its end, and was not. Does nothing for index -1. */
+  /** For work of which, after all, only the launch was timed. Does nothing for index -1. */
   void demoteToLaunch(int index) {
     if (index >= 0) {
-      Site site = frames[index].site;
-      frames[index].site =
-          new Site(
-              site.process(),
-              thread,
-              site.kind(),
-              site.name(),
-              site.regions(),
-              site.device(),
-              Timing.LAUNCH);
+      frames[index].site = frames[index].site.on(frames[index].site.device(), Timing.LAUNCH);
     }
+  }
+
+  /** The kernel or copy that the thread is in, if the device is to time it. */
+  @Nullable Launch innermostLaunch() {
+    int index = depth - 1;
+    while (index >= 0 && frames[index].site.kind() == Kind.FENCE) {
+      index--;
+    }
+    return index < 0 ? null : frames[index].launch;
   }
 
   /** The index of the innermost frame of this kind, or -1. */

@@ -24,6 +24,9 @@ final class Ledger {
   long dropped;
   long blockedNs;
 
+  /** Of those received, the ones whose span waits for the device. No tick counts them yet. */
+  long withheld;
+
   /** How often the stream has been interrupted. */
   int gaps;
 
@@ -81,8 +84,13 @@ final class Ledger {
     stateDrops(timeNs);
     add(
         new Tick(
-            process, timeNs, received - statedReceived, blockedNs - statedBlockedNs, "", open));
-    statedReceived = received;
+            process,
+            timeNs,
+            received - withheld - statedReceived,
+            blockedNs - statedBlockedNs,
+            "",
+            open));
+    statedReceived = received - withheld;
     statedBlockedNs = blockedNs;
   }
 

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The collector's side of one member of a job: an application process, or a wrapper around one. */
@@ -47,14 +48,14 @@ final class Member {
   }
 
   /** Starts reading. A policy in the process's own variables stands, unless it has arguments. */
-  void attach(Job.Terms terms, Timeline timeline) throws IOException {
+  void attach(Job.Terms terms, Timeline timeline, Map<String, BusyTime> gpus) throws IOException {
     if (isWrapper() || identity.asksForOptions()) {
       StringBuilder assignments = new StringBuilder();
       terms.environment().forEach((name, value) -> assignments.append(name + "=" + value + "\0"));
       Files.write(letter("environment"), assignments.toString().getBytes(UTF_8));
     }
     if (!isWrapper()) {
-      reader = newReader(terms, timeline);
+      reader = newReader(terms, timeline, gpus);
       setUnlessSet(Field.OVERFLOW, terms.overflow());
       setUnlessSet(Field.TIMING, terms.timing());
     }
@@ -62,7 +63,7 @@ final class Member {
     file.set(Field.READER, RingFile.READER_ATTACHED);
   }
 
-  private RingReader newReader(Job.Terms terms, Timeline ofJob) {
+  private RingReader newReader(Job.Terms terms, Timeline ofJob, Map<String, BusyTime> gpus) {
     long collectors = file.get(Field.COLLECTORS) + 1;
     Timeline timeline = collectors == 1 ? ofJob : ofJob.from(file.get(Field.EPOCH_SECONDS));
     file.set(Field.EPOCH_SECONDS, timeline.epochSeconds());
@@ -77,13 +78,13 @@ final class Member {
             identity.ranks(),
             timeline.epochSeconds());
     long startNs = identity.startNs() + timeline.monotonicToEventNs();
-    Pairer pairer = new Pairer(process, startNs, identity.command());
+    Pairer pairer = new Pairer(process, startNs, identity.command(), gpus);
     if (collectors > 1) {
       pairer.ledger.add(
           new Metadata(process, startNs, Metadata.COLLECTOR_KEY, Long.toString(collectors)));
     }
     terms.notices().forEach(text -> pairer.ledger.noticeOnce(startNs, text));
-    return new RingReader(file, pairer, timeline.monotonicToEventNs());
+    return new RingReader(file, pairer, timeline.monotonicToEventNs(), terms.timingBudget());
   }
 
   private void setUnlessSet(Field field, Enum<?> policy) {

@@ -21,6 +21,11 @@ final class NameTable {
   private final LabelPool labels;
   private final Label lostKernel;
   private final Label lostRegion;
+  private final Label lostNative;
+
+  /** Apart, since each Kokkos kernel has a symbol too, which is mostly never shown. */
+  private final LabelPool symbols = new LabelPool();
+
   private @Nullable Label[] byNumber = new Label[256];
 
   NameTable(RingFile file, Pairer pairer) {
@@ -29,6 +34,7 @@ final class NameTable {
     labels = pairer.labels;
     lostKernel = labels.of(Kind.FOR, LOST, null, Timing.LAUNCH);
     lostRegion = labels.of(Kind.REGION, LOST);
+    lostNative = symbols.of(Kind.NATIVE, LOST);
   }
 
   void loadSaved() {
@@ -41,32 +47,50 @@ final class NameTable {
 
   void define(Payload record) {
     long used = file.get(RingFile.Field.SAVED_NAME_WORDS);
-    if (RingFile.SAVED_NAMES_WORD + used + record.remainingWords() <= RingFile.RING_WORD) {
+    // Symbols are long, and must leave room for the names that matter more.
+    int room =
+        (RingFile.RING_WORD - RingFile.SAVED_NAMES_WORD)
+            / (kindOf(record.peek(1)) == Records.NATIVE_KIND ? 4 : 1);
+    if (used + record.remainingWords() <= room) {
       int added = record.copyTo(RingFile.SAVED_NAMES_WORD + (int) used);
       file.set(RingFile.Field.SAVED_NAME_WORDS, used + added);
     }
     read(record);
   }
 
+  private static int kindOf(long key) {
+    return (int) (key >>> 32) & 0xff;
+  }
+
   private void read(Payload record) {
     int number = (int) Objects.checkIndex(record.number(), NUMBER_LIMIT);
     long key = record.number();
     String text = record.text();
-    int kindNumber = (int) (key >>> 32) & 0xff;
+    int kindNumber = kindOf(key);
     if (kindNumber == Records.GPU_KIND) {
-      String gpu = Metadata.GPU_KEY + Device.fromKokkosId((int) key).index();
-      pairer.ledger.add(new Metadata(pairer.ledger.process, pairer.tickedNs(), gpu, text));
+      int index = Device.fromKokkosId((int) key).index();
+      pairer.gpuClocks.name(index, text);
+      pairer.ledger.add(
+          new Metadata(pairer.ledger.process, pairer.tickedNs(), Metadata.GPU_KEY + index, text));
+      return;
+    } else if (kindNumber == Records.NOTICE_KIND) {
+      pairer.ledger.noticeOnce(pairer.tickedNs(), text);
       return;
     } else if (text.equals(LabelPool.OTHER)) {
       pairer.ledger.noticeOnce(
           pairer.tickedNs(), "Names past the first 65,536, or 64 MiB, are added up under (other).");
     }
-    Kind kind = Records.KINDS.get(kindNumber);
-    Device device = kind.isKernel() || kind == Kind.FENCE ? Device.fromKokkosId((int) key) : null;
     if (number >= byNumber.length) {
       byNumber = Arrays.copyOf(byNumber, 2 * number);
     }
-    byNumber[number] = labels.of(kind, text, device, Records.TIMINGS.get((int) (key >>> 40)));
+    byNumber[number] =
+        kindNumber == Records.NATIVE_KIND ? symbols.of(Kind.NATIVE, text) : label(key, text);
+  }
+
+  private Label label(long key, String text) {
+    Kind kind = Records.KINDS.get(kindOf(key));
+    Device device = kind.isKernel() || kind == Kind.FENCE ? Device.fromKokkosId((int) key) : null;
+    return labels.of(kind, text, device, Records.TIMINGS.get((int) (key >>> 40)));
   }
 
   @Nullable Label find(long number) {
@@ -81,5 +105,10 @@ final class NameTable {
   Label region(long number) {
     Label label = find(number);
     return label != null ? label : lostRegion;
+  }
+
+  Label nativeKernel(long number) {
+    Label label = find(number);
+    return label != null && label.kind == Kind.NATIVE ? label : lostNative;
   }
 }

@@ -12,8 +12,11 @@ import io.kymo.events.Span;
 import io.kymo.events.Tick;
 import io.kymo.events.Timing;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs one process's begin and end callbacks into spans, whether they come from a ring or from
@@ -30,6 +33,7 @@ final class Pairer {
   final Ledger ledger;
   final LabelPool labels = new LabelPool();
   final Sections sections;
+  final GpuClocks gpuClocks;
 
   private final Strays strays;
   private final List<Lane> lanes = new ArrayList<>();
@@ -38,16 +42,33 @@ final class Pairer {
   /** Regions that were open when their thread ended. */
   private final List<OpenWork> orphanedRegions = new ArrayList<>();
 
+  private @Nullable DeviceJoiner joiner;
   private long tickedNs;
   private long nextTickNs;
 
   Pairer(ProcessInfo process, long startNs, String command) {
+    this(process, startNs, command, new HashMap<>());
+  }
+
+  /** With the busy times of the GPUs, by id, that the job's processes here share. */
+  Pairer(ProcessInfo process, long startNs, String command, Map<String, BusyTime> gpus) {
+    gpuClocks = new GpuClocks(gpus);
     ledger = new Ledger(process);
     sections = new Sections(ledger);
     strays = new Strays(ledger);
     tickedNs = startNs;
     nextTickNs = wholeTicks(startNs) + Tick.PERIOD_NS;
     ledger.add(new ProcessStarted(process, startNs, command));
+  }
+
+  /** Made at the first sign of device times. */
+  DeviceJoiner joiner() {
+    if (joiner == null) {
+      joiner =
+          new DeviceJoiner(
+              ledger, new Scope(ledger.process, 0, RegionPath.ROOT, budget), gpuClocks);
+    }
+    return joiner;
   }
 
   Lane newLane(int thread) {
@@ -90,6 +111,9 @@ final class Pairer {
     open.addAll(orphanedRegions);
     sections.describe(open);
     strays.describe(open);
+    if (joiner != null) {
+      joiner.stateProgress(timeNs);
+    }
     ledger.tick(timeNs, open.subList(0, Math.min(open.size(), LISTED_OPEN_LIMIT)));
     tickedNs = timeNs;
     nextTickNs = wholeTicks(timeNs) + Tick.PERIOD_NS;
@@ -100,6 +124,9 @@ final class Pairer {
     long endNs = Math.max(timeNs, tickedNs);
     for (Lane lane : lanes) {
       endNs = Math.max(endNs, lane.nowNs);
+    }
+    if (joiner != null) {
+      joiner.cutOff(endNs, state == ProcessState.FINISHED);
     }
     tick(endNs);
     ledger.add(new ProcessEnded(ledger.process, endNs, state, cause));
@@ -118,7 +145,10 @@ final class Pairer {
       }
       strays.add(lane.remove(oldest), lane);
     }
-    return lane.open(label.siteIn(lane.scope), id, ledger.gaps);
+    Launch launch = label.timing == Timing.DEVICE ? new Launch() : null;
+    Frame frame = lane.open(label.siteIn(lane.scope), id, ledger.gaps);
+    frame.launch = launch;
+    return frame;
   }
 
   /** Ends the kernel or fence with this id, wherever it began. */
@@ -151,6 +181,9 @@ final class Pairer {
 
   /** Emits a frame that has just left the top of its lane. */
   private void close(Lane lane, Frame frame) {
+    if (frame.launch != null && lane.innermost(Kind.COPY) >= 0) {
+      frame.launch.carryOut(lane.frame(lane.innermost(Kind.COPY)).launch);
+    }
     if (frame.site.kind() == Kind.FENCE && lane.depth() > 0) {
       Frame waiter = lane.frame(lane.depth() - 1);
       if (waiter.site.kind() != Kind.REGION) {
@@ -163,9 +196,18 @@ final class Pairer {
 
   private void emit(Frame frame, long endNs) {
     long durationNs = Math.max(0, endNs - frame.startNs);
-    ledger.add(
+    emit(
+        frame,
         Span.of(
             frame.site, frame.startNs, durationNs, frame.selfNs, frame.gapsBefore != ledger.gaps));
+  }
+
+  private void emit(Frame frame, Span span) {
+    if (frame.launch == null) {
+      ledger.add(span);
+    } else {
+      joiner().end(frame.launch, span);
+    }
   }
 
   void push(Lane lane, Label label) {
@@ -217,7 +259,8 @@ final class Pairer {
       ledger.unmatched(lane, "end of a deep copy with no begin");
       return;
     }
-    ledger.add(
+    emit(
+        copy,
         new DeepCopy(
             copy.site,
             copy.startNs,

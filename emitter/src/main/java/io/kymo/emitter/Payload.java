@@ -18,6 +18,11 @@ final class Payload {
     return file.words.get(Objects.checkIndex(at++, end));
   }
 
+  /** A number further on, which stays unread. */
+  long peek(int skipped) {
+    return file.words.get(Objects.checkIndex(at + skipped, end));
+  }
+
   /** A size that does not fit a signed number is no real one. */
   long bytes() {
     long bytes = number();

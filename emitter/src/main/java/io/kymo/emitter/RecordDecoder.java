@@ -20,6 +20,7 @@ final class RecordDecoder {
   private final Pairer pairer;
   private final Ledger ledger;
   private final NameTable names;
+  private final DeviceDecoder devices;
   private final long monotonicToEventNs;
   private final boolean resumed;
 
@@ -31,7 +32,9 @@ final class RecordDecoder {
    *
    * @param resumed whether an earlier collector has read the start of the ring
    */
-  RecordDecoder(Pairer pairer, NameTable names, long monotonicToEventNs, boolean resumed) {
+  RecordDecoder(
+      Pairer pairer, NameTable names, Steering steering, long monotonicToEventNs, boolean resumed) {
+    devices = new DeviceDecoder(pairer, names, steering, monotonicToEventNs);
     this.pairer = pairer;
     this.ledger = pairer.ledger;
     this.names = names;
@@ -66,7 +69,7 @@ final class RecordDecoder {
         break;
       }
       Label label = names.kernelOrFence(Records.argument(words[at]));
-      if (!label.isKernel) {
+      if (!label.isPlain) {
         break;
       }
       ledger.addKernel(label.siteIn(lane.scope), lane.anchorNs + startNs, endNs - startNs);
@@ -89,7 +92,11 @@ final class RecordDecoder {
       return;
     }
     switch (type) {
-      case Records.BEGIN -> pairer.begin(lane, names.kernelOrFence(argument), ++lane.latestId);
+      case Records.BEGIN -> {
+        Label label = names.kernelOrFence(argument);
+        pairer.begin(lane, label, ++lane.latestId);
+        devices.begin(lane, label, argument);
+      }
       case Records.END -> pairer.end(lane, lane.latestId - argument);
       case Records.PUSH -> pairer.push(lane, names.region(argument));
       case Records.POP -> pairer.pop(lane);
@@ -110,6 +117,8 @@ final class RecordDecoder {
       decodeClock(Records.thread(header), payload);
     } else if (type == Records.NAME) {
       names.define(payload);
+    } else if (type >= Records.SUBMIT) {
+      devices.decode(type, lanes[Records.thread(header)], payload);
     } else if (type != Records.PADDING) {
       Lane lane = enter(header);
       if (lane != null) {
@@ -138,7 +147,7 @@ final class RecordDecoder {
     return lane;
   }
 
-  private static IllegalStateException unknown(int type) {
+  static IllegalStateException unknown(int type) {
     return new IllegalStateException("record of unknown type " + type);
   }
 

@@ -29,12 +29,22 @@ final class Records {
   static final int SYNC_VIEW = 20;
   static final int MODIFY_VIEW = 21;
   static final int METADATA = 22;
+  static final int SUBMIT = 23;
+  static final int DEVICE_WORK = 24;
+  static final int SETTLED = 25;
+  static final int SAMPLE = 26;
 
   static final int THREAD_LIMIT = 1 << 12;
   static final long BELOW_ARGUMENT = (1L << 18) - 1;
   static final long BELOW_TIME = (1L << 37) - 1;
   static final long AFTER_GAP = 1;
   static final long NEW_THREAD = 2;
+  static final long SUBMIT_KERNEL = 1L << 32;
+  static final long SUBMIT_PLACED = 2L << 32;
+
+  static final int ODDS_SLOTS = 896;
+  static final int ODDS_SAMPLES = 1 << 27;
+  static final int HALVINGS_LIMIT = 24;
 
   static final List<Kind> KINDS =
       List.of(Kind.FOR, Kind.REDUCE, Kind.SCAN, Kind.FENCE, Kind.REGION, Kind.SECTION);
@@ -42,7 +52,15 @@ final class Records {
   /** After {@link #KINDS}: a name that says which GPU a device is. */
   static final int GPU_KIND = 6;
 
-  static final List<Timing> TIMINGS = List.of(Timing.HOST, Timing.FENCED, Timing.LAUNCH);
+  static final int NATIVE_KIND = 7;
+  static final int NOTICE_KIND = 8;
+
+  static final List<Timing> TIMINGS =
+      List.of(Timing.HOST, Timing.FENCED, Timing.LAUNCH, Timing.DEVICE, Timing.SAMPLED);
+
+  static int oddsSlot(long nameNumber) {
+    return Math.floorMod(nameNumber, ODDS_SLOTS);
+  }
 
   /** The record's type if it was committed in a lap of this parity, else 0. */
   static int type(long header, int lapParity) {

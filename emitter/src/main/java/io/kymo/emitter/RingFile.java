@@ -62,6 +62,7 @@ final class RingFile implements Closeable {
   private static final long MAGIC = 0x474e49524f4d594bL;
   private static final long VERSION = 1;
   private static final int IN_GAP_WORD = 512 / Long.BYTES;
+  private static final int ODDS_AT = 4608;
   private static final int IDENTITY_AT = 1024;
   private static final int IDENTITY_BYTES = 3072;
 
@@ -118,6 +119,13 @@ final class RingFile implements Closeable {
   void set(Field field, long value) {
     VarHandle.releaseFence();
     words.put(field.word, value);
+  }
+
+  /** As {@link Steering.Odds#set}. */
+  void setOdds(int slot, int halvings, long allowance) {
+    bytes.putInt(
+        ODDS_AT + slot * Integer.BYTES,
+        halvings * Records.ODDS_SAMPLES + (int) (allowance % Records.ODDS_SAMPLES));
   }
 
   /** Whether the thread's latest callback was dropped. */

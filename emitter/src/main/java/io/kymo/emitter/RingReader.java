@@ -24,6 +24,7 @@ final class RingReader {
   private final Pairer pairer;
   private final RecordDecoder decoder;
   private final NameTable names;
+  private final Steering steering;
   private final long monotonicToEventNs;
   private final long[] piece = new long[PIECE_WORDS];
   private final long consumedByPredecessor;
@@ -42,7 +43,7 @@ final class RingReader {
 
   private record Ending(long position, long monotonicNs, ProcessState state, String cause) {}
 
-  RingReader(RingFile file, Pairer pairer, long monotonicToEventNs) {
+  RingReader(RingFile file, Pairer pairer, long monotonicToEventNs, double timingBudget) {
     this.file = file;
     this.pairer = pairer;
     this.monotonicToEventNs = monotonicToEventNs;
@@ -52,7 +53,8 @@ final class RingReader {
     index = (int) position;
     consumedByPredecessor = file.get(Field.CONSUMED);
     names = new NameTable(file, pairer);
-    decoder = new RecordDecoder(pairer, names, monotonicToEventNs, position != 0);
+    steering = new Steering(timingBudget, file::setOdds);
+    decoder = new RecordDecoder(pairer, names, steering, monotonicToEventNs, position != 0);
   }
 
   /** Reads no further than what has been written by now, and then ends the process's events. */
@@ -92,6 +94,7 @@ final class RingReader {
       end(ending);
     } else if (caughtUp) {
       pairer.tickUpTo(monotonicNowNs + monotonicToEventNs - TICK_LAG_NS);
+      steering.steer(monotonicNowNs + monotonicToEventNs);
     }
     return pairer.ledger.take();
   }

@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Scope {
   /** Bounds what the scopes of one process remember. */
   static final class Budget {
+    static final int SITES = 262_144;
+
     int scopes = 65_536;
-    int sites = 262_144;
+    int sites = SITES;
   }
 
   final RegionPath path;

@@ -44,7 +44,7 @@ class RingReaderTest {
     words.put(RingFile.Field.WRITE_POSITION.word, 5 + afterClock.length);
     try (RingFile file = RingFile.open(Files.write(folder.resolve("ring"), bytes.array()))) {
       ProcessInfo process = new ProcessInfo("id", "host", 1, "job", null, null, 0);
-      RingReader reader = new RingReader(file, new Pairer(process, 0, "test"), 0);
+      RingReader reader = new RingReader(file, new Pairer(process, 0, "test"), 0, 0.01);
       reader.endAfterBacklog(100, ProcessState.ABORTED, "killed");
       List<Event> events = reader.poll(100).events();
       assertThat(reader.hasEnded()).isTrue();
@@ -83,7 +83,7 @@ class RingReaderTest {
       long[] words =
           LongStream.generate(
                   () ->
-                      header(random.nextInt(24), random.nextInt(5), random.nextInt(9))
+                      header(random.nextInt(28), random.nextInt(5), random.nextInt(9))
                           >>> (random.nextInt(4) == 0 ? 37 : 0))
               .limit(40)
               .toArray();

@@ -10,12 +10,18 @@ import java.util.TreeMap;
  *
  * @param unmatched those received that had no partner
  * @param blockedNs time that the application waited for room, by what it waited for
+ * @param untimed launches that were received, but whose device time was dropped or cut off
  */
-public record Counts(long received, long dropped, long unmatched, Map<String, Long> blockedNs) {
+public record Counts(
+    long received, long dropped, long unmatched, Map<String, Long> blockedNs, long untimed) {
   public static final Counts NONE = new Counts(0, 0, 0, Map.of());
 
   public Counts {
     blockedNs = Collections.unmodifiableMap(new TreeMap<>(blockedNs));
+  }
+
+  public Counts(long received, long dropped, long unmatched, Map<String, Long> blockedNs) {
+    this(received, dropped, unmatched, blockedNs, 0);
   }
 
   public long totalBlockedNs() {
@@ -33,6 +39,7 @@ public record Counts(long received, long dropped, long unmatched, Map<String, Lo
         Amounts.plus(received, other.received),
         Amounts.plus(dropped, other.dropped),
         Amounts.plus(unmatched, other.unmatched),
-        blocked);
+        blocked,
+        Amounts.plus(untimed, other.untimed));
   }
 }

@@ -1,9 +1,23 @@
 package io.kymo.events;
 
-/** One deep copy. Its name is its two spaces, as in {@code Host -> Cuda}. */
+/**
+ * One deep copy. Its name is its two spaces, as in {@code Host -> Cuda}.
+ *
+ * @param byKernel whether its device time is that of kernels inside it, which are spans too
+ */
 public record DeepCopy(
-    Site site, long timeNs, long durationNs, long selfNs, boolean incomplete, Transfer transfer)
+    Site site,
+    long timeNs,
+    long durationNs,
+    long selfNs,
+    boolean incomplete,
+    Transfer transfer,
+    boolean byKernel)
     implements Span {
+  public DeepCopy(
+      Site site, long timeNs, long durationNs, long selfNs, boolean incomplete, Transfer transfer) {
+    this(site, timeNs, durationNs, selfNs, incomplete, transfer, false);
+  }
 
   /** What was copied where. */
   public record Transfer(

@@ -1,14 +1,20 @@
 package io.kymo.events;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where work ran.
  *
  * @param index the GPU's ordinal as the process sees it
- * @param instance the execution space instance, such as a stream; 0 for a fence of all of them
+ * @param instance the execution space instance, such as a stream; 0 for a fence of all of them, and
+ *     for work that Kokkos ran on none
+ * @param stream the vendor's number for the stream, where the device has timed the work
  */
-public record Device(Backend backend, int index, int instance) {
+public record Device(Backend backend, int index, int instance, @Nullable Integer stream) {
+  public Device(Backend backend, int index, int instance) {
+    this(backend, index, instance, null);
+  }
 
   /** Kokkos's backends, in the order of its device ids. */
   public enum Backend {
@@ -45,11 +51,12 @@ public record Device(Backend backend, int index, int instance) {
     return other instanceof Device that
         && backend == that.backend
         && index == that.index
-        && instance == that.instance;
+        && instance == that.instance
+        && Objects.equals(stream, that.stream);
   }
 
   @Override
   public int hashCode() {
-    return (backend.hashCode() * 31 + index) * 31 + instance;
+    return ((backend.hashCode() * 31 + index) * 31 + instance) * 31 + Objects.hashCode(stream);
   }
 }

@@ -76,7 +76,7 @@ public final class Durations {
     for (int i = 0; i < histogram.length; i += 2) {
       remaining -= histogram[i + 1];
       if (remaining <= 0) {
-        return Math.max(minNs, Math.min(maxNs, middleOf((int) histogram[i])));
+        return middleNs(i);
       }
     }
     return maxNs;
@@ -108,6 +108,41 @@ public final class Durations {
         Math.min(minNs, other.minNs),
         Math.max(maxNs, other.maxNs),
         Arrays.copyOf(sum, size));
+  }
+
+  /** The standard deviation, as far as the histogram shows it. */
+  public double deviationNs() {
+    double squares = 0;
+    for (int i = 0; i < histogram.length; i += 2) {
+      double offNs = (double) (middleNs(i) - meanNs());
+      squares += (double) histogram[i + 1] * offNs * offNs;
+    }
+    return Math.sqrt(squares / (double) Math.max(1, count));
+  }
+
+  private long middleNs(int place) {
+    return Math.max(minNs, Math.min(maxNs, middleOf((int) histogram[place])));
+  }
+
+  /** A set of another size, with the same mean and shape. This one must not be empty. */
+  Durations scaledTo(long otherCount) {
+    double factor = (double) otherCount / (double) count;
+    long[] pairs = new long[histogram.length];
+    int size = 0;
+    long seen = 0;
+    long given = 0;
+    for (int i = 0; i < histogram.length; i += 2) {
+      seen += histogram[i + 1];
+      long due =
+          seen == count ? otherCount : Math.min(otherCount, Math.round(factor * (double) seen));
+      if (due > given) {
+        pairs[size++] = histogram[i];
+        pairs[size++] = due - given;
+        given = due;
+      }
+    }
+    return new Durations(
+        Math.round(factor * (double) totalNs), minNs, maxNs, Arrays.copyOf(pairs, size));
   }
 
   /** The same but for the percentiles, in a fraction of the space: all counts are in one bucket. */
@@ -156,12 +191,17 @@ public final class Durations {
 
     /** Adds a duration, which must not be negative. */
     public void record(long ns) {
+      record(ns, 1);
+    }
+
+    /** Adds it a positive number of times. */
+    public void record(long ns, long times) {
       int bucket = bucketOf(ns);
       if (bucket < firstBucket || bucket - firstBucket >= counts.length) {
         widen(bucket);
       }
-      counts[bucket - firstBucket]++;
-      totalNs += ns;
+      counts[bucket - firstBucket] += times;
+      totalNs += ns * times;
       minNs = Math.min(minNs, ns);
       maxNs = Math.max(maxNs, ns);
     }

@@ -4,8 +4,9 @@ package io.kymo.events;
  * One fact in the stream.
  *
  * <p>A process's events run from {@link ProcessStarted} to {@link ProcessEnded}, in the order in
- * which they were complete: a {@link Span} comes when it ends. Work that has not ended is listed by
- * each {@link Tick}. Processors' results follow the events that caused them.
+ * which they were complete: a {@link Span} comes when it ends, or when the device has reported its
+ * time. Work that has not ended is listed by each {@link Tick}. Processors' results follow the
+ * events that caused them.
  */
 public sealed interface Event
     permits Span,
@@ -20,6 +21,8 @@ public sealed interface Event
         ProcessEnded,
         Notice,
         PowerSample,
+        KernelSample,
+        DeviceProgress,
         Window,
         Result {
 

@@ -8,9 +8,11 @@ public enum Kind {
   FENCE,
   COPY,
   REGION,
-  SECTION;
+  SECTION,
+  /** Device work that no Kokkos kernel or copy launched, such as a library's or a graph's. */
+  NATIVE;
 
   public boolean isKernel() {
-    return this == FOR || this == REDUCE || this == SCAN;
+    return this == FOR || this == REDUCE || this == SCAN || this == NATIVE;
   }
 }

@@ -58,13 +58,18 @@ public final class Site {
     return regions;
   }
 
-  /** Present for kernels and fences. */
+  /** Present for kernels, fences, and copies that a GPU has timed. */
   public @Nullable Device device() {
     return device;
   }
 
   public Timing timing() {
     return timing;
+  }
+
+  /** The same but for its device and timing. */
+  public Site on(@Nullable Device otherDevice, Timing otherTiming) {
+    return new Site(process, thread, kind, name, regions, otherDevice, otherTiming);
   }
 
   @Override

@@ -10,7 +10,8 @@ public sealed interface Span extends Event permits Kernel, Region, Fence, Sectio
   /**
    * The part of the duration in which this was its thread's innermost work, so that self times add
    * up without counting anything twice. A fence inside a kernel or copy counts towards that one,
-   * and a section, which may overlap anything, has none.
+   * and a section, which may overlap anything, has none. With {@link Timing#DEVICE} it is still the
+   * thread's time, spent in the launch, and may exceed the duration.
    */
   long selfNs();
 

@@ -4,6 +4,12 @@ package io.kymo.events;
 public enum Timing {
   /** Work on a synchronous backend, timed by the calling thread. */
   HOST,
+  /** Work on a GPU, by its own timestamps. For several pieces of work, the sum of their times. */
+  DEVICE,
+  /**
+   * Only in a row: an estimate from the {@link KernelSample}s of launches that were all counted.
+   */
+  SAMPLED,
   /** Work on an asynchronous backend, between two fences; includes the second fence's cost. */
   FENCED,
   /** Only the time to submit asynchronous work. It says nothing of how long that work ran. */

@@ -7,8 +7,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selfNs the sum of their {@link Span#selfNs}
  * @param incomplete how many of them crossed a gap
+ * @param deviceNs for a region, the {@link Timing#DEVICE} time of the work launched in it or below
+ * @param sampling present where {@code durations} holds only the launches that were sampled
  */
-public record TimingRow(Key key, Durations durations, long selfNs, long incomplete) {
+public record TimingRow(
+    Key key,
+    Durations durations,
+    long selfNs,
+    long incomplete,
+    long deviceNs,
+    @Nullable Sampling sampling) {
+  public TimingRow(Key key, Durations durations, long selfNs, long incomplete) {
+    this(key, durations, selfNs, incomplete, 0, null);
+  }
 
   /**
    * What makes spans one row.
@@ -61,6 +72,24 @@ public record TimingRow(Key key, Durations durations, long selfNs, long incomple
         key,
         durations.plus(other.durations),
         Amounts.plus(selfNs, other.selfNs),
-        Amounts.plus(incomplete, other.incomplete));
+        Amounts.plus(incomplete, other.incomplete),
+        Amounts.plus(deviceNs, other.deviceNs),
+        sampling == null
+            ? other.sampling
+            : other.sampling == null ? sampling : sampling.plus(other.sampling));
+  }
+
+  /** The row with all its launches in {@code durations}: itself, unless it is sampled. */
+  public TimingRow estimated() {
+    return sampling == null
+        ? this
+        : new TimingRow(key, sampling.estimate(durations), selfNs, incomplete);
+  }
+
+  /** In a fraction of the space. A sampled row stays whole, since its interval needs the shape. */
+  public TimingRow withoutPercentiles() {
+    return sampling != null
+        ? this
+        : new TimingRow(key, durations.withoutPercentiles(), selfNs, incomplete, deviceNs, null);
   }
 }

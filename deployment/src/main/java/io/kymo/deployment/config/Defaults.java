@@ -19,7 +19,8 @@ import picocli.CommandLine.Model.OptionSpec;
 public final class Defaults implements CommandLine.IDefaultValueProvider {
   /** Variables that are no option's. */
   private static final List<String> OTHER_VARIABLES =
-      List.of("KYMO_HOME", "KYMO_HOST", "KYMO_SHM", "KYMO_SYSFS", "KYMO_JAVA_OPTIONS");
+      List.of(
+          "KYMO_HOME", "KYMO_HOST", "KYMO_SHM", "KYMO_SYSFS", "KYMO_CUPTI", "KYMO_JAVA_OPTIONS");
 
   private final Map<String, String> variables;
   private final Map<String, Assignment> inFile = new HashMap<>();

@@ -3,12 +3,14 @@ package io.kymo.events.codec;
 import io.kymo.events.Allocation;
 import io.kymo.events.Deallocation;
 import io.kymo.events.DeepCopy;
+import io.kymo.events.DeviceProgress;
 import io.kymo.events.DualViewUse;
 import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
 import io.kymo.events.Fence;
 import io.kymo.events.Gap;
 import io.kymo.events.Kernel;
+import io.kymo.events.KernelSample;
 import io.kymo.events.Kind;
 import io.kymo.events.Mark;
 import io.kymo.events.MemoryEvent;
@@ -139,6 +141,16 @@ record EventType<E extends Event>(
               (out, notice) -> out.text("text", notice.text()),
               (in, process, ns) -> new Notice(process, ns, in.text("text"))),
           new EventType<>(
+              "kernel_sample",
+              KernelSample.class,
+              DeviceFields::writeSample,
+              DeviceFields::readSample),
+          new EventType<>(
+              "device_progress",
+              DeviceProgress.class,
+              DeviceFields::writeProgress,
+              DeviceFields::readProgress),
+          new EventType<>(
               "timing_window",
               TimingWindow.class,
               WindowFields::writeTiming,
@@ -208,7 +220,7 @@ record EventType<E extends Event>(
     out.number(SELF_FIELD, span.selfNs());
     out.flag("incomplete", span.incomplete());
     if (span instanceof DeepCopy copy) {
-      PartFields.writeTransfer(out, copy.transfer());
+      PartFields.writeCopy(out, copy);
     }
   }
 
@@ -222,7 +234,14 @@ record EventType<E extends Event>(
   static Span completeSpan(
       FieldReader in, Site site, long timeNs, long durationNs, long selfNs, boolean incomplete) {
     return site.kind() == Kind.COPY
-        ? new DeepCopy(site, timeNs, durationNs, selfNs, incomplete, PartFields.readTransfer(in))
+        ? new DeepCopy(
+            site,
+            timeNs,
+            durationNs,
+            selfNs,
+            incomplete,
+            PartFields.readTransfer(in),
+            in.has("by_kernel") && in.flag("by_kernel"))
         : Span.of(site, timeNs, durationNs, selfNs, incomplete);
   }
 

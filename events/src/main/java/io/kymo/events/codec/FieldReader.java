@@ -56,6 +56,11 @@ interface FieldReader {
     return value;
   }
 
+  /** An amount that older files lack. */
+  default long amountOrZero(String name) {
+    return has(name) ? amount(name) : 0;
+  }
+
   /** An amount that fits an int. */
   default int index(String name) {
     long value = amount(name);

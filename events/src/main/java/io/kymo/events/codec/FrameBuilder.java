@@ -42,7 +42,7 @@ public final class FrameBuilder {
     if (event instanceof Span span) {
       addSpan(span.site(), span.timeNs(), span.durationNs(), span.selfNs(), span.incomplete());
       if (span instanceof DeepCopy copy) {
-        PartFields.writeTransfer(out, copy.transfer());
+        PartFields.writeCopy(out, copy);
       }
     } else {
       EventType<?> type = EventType.of(event);

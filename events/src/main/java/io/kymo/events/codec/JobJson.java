@@ -123,6 +123,10 @@ public final class JobJson {
     out.optionalObject("slowest", row.spread().slowest(), PartFields::writeProcess);
     out.number("unfinished", row.unfinished());
     out.number("unfinished_ns", row.unfinishedNs());
+    if (row.timed() > 0) {
+      out.number("timed", row.timed());
+      out.number("margin_ns", row.marginNs());
+    }
   }
 
   private static MergedRow readRow(FieldReader in) {
@@ -130,6 +134,12 @@ public final class JobJson {
     long[] ns = in.numbers("spread");
     MergedRow.Spread spread =
         new MergedRow.Spread(ns[0], ns[1], ns[2], in.object("slowest", PartFields::readProcess));
-    return new MergedRow(total, spread, in.amount("unfinished"), in.amount("unfinished_ns"));
+    return new MergedRow(
+        total,
+        spread,
+        in.amount("unfinished"),
+        in.amount("unfinished_ns"),
+        in.amountOrZero("timed"),
+        in.amountOrZero("margin_ns"));
   }
 }

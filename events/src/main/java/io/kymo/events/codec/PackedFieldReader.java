@@ -83,7 +83,8 @@ final class PackedFieldReader implements FieldReader {
 
   @Override
   public boolean has(String name) {
-    return version > 1;
+    return version == PackedFormat.VERSION
+        || version >= PackedFormat.FIRST_VERSIONS.getOrDefault(name, 1);
   }
 
   @Override

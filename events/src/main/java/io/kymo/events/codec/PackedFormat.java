@@ -1,5 +1,6 @@
 package io.kymo.events.codec;
 
+import java.util.Map;
 import java.util.zip.CRC32C;
 
 /**
@@ -21,8 +22,25 @@ final class PackedFormat {
 
   static final int MAGIC = 0x4f4d594b;
 
-  /** In version 1, open work has no device. */
-  static final int VERSION = 2;
+  static final int VERSION = 3;
+
+  /** The version that each later field came with. */
+  static final Map<String, Integer> FIRST_VERSIONS =
+      Map.of(
+          "device",
+          2,
+          "stream",
+          3,
+          "by_kernel",
+          3,
+          "untimed",
+          3,
+          "gpus",
+          3,
+          "device_ns",
+          3,
+          "sampling",
+          3);
 
   static final int VERSION_AT = 4;
   static final int LENGTH_AT = 8;

@@ -57,19 +57,26 @@ final class PartFields {
     out.choice("backend", device.backend());
     out.number("index", device.index());
     out.number("instance", device.instance());
+    out.optionalNumber("stream", device.stream());
   }
 
   private static Device readDevice(FieldReader in) {
     return new Device(
-        in.choice("backend", Device.Backend.class), in.index("index"), in.index("instance"));
+        in.choice("backend", Device.Backend.class),
+        in.index("index"),
+        in.index("instance"),
+        in.has("stream") ? in.optionalNumber("stream") : null);
   }
 
-  static void writeTransfer(FieldWriter out, DeepCopy.Transfer transfer) {
+  /** What a copy has beyond any span. */
+  static void writeCopy(FieldWriter out, DeepCopy copy) {
+    DeepCopy.Transfer transfer = copy.transfer();
     out.text("from_space", transfer.fromSpace());
     out.text("from_label", transfer.fromLabel());
     out.text("to_space", transfer.toSpace());
     out.text("to_label", transfer.toLabel());
     out.number("bytes", transfer.bytes());
+    out.flag("by_kernel", copy.byKernel());
   }
 
   static DeepCopy.Transfer readTransfer(FieldReader in) {

@@ -7,10 +7,12 @@ import io.kymo.events.EnergyRow;
 import io.kymo.events.Kind;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessState;
+import io.kymo.events.Timing;
 import io.kymo.events.TimingRow;
 import io.kymo.events.TimingWindow;
 import io.kymo.events.summary.Coverage;
 import io.kymo.events.summary.EnergyTotals;
+import io.kymo.events.summary.GpuShare;
 import io.kymo.events.summary.MergedRow;
 import io.kymo.events.summary.ProcessSummary;
 import io.kymo.events.summary.ProcessorResults;
@@ -58,6 +60,10 @@ public final class SummaryJson {
             entry.flag("incomplete", lossy);
           });
       out.objects("deep_copies", summary.copies(), SummaryJson::writeCopies);
+      List<GpuShare> gpus = summary.gpus();
+      if (!gpus.isEmpty()) {
+        out.objects("gpus", gpus, SummaryJson::writeGpu);
+      }
       EnergyFigures.write(out, energy);
       List<ProcessorResults> results = summary.results();
       if (!results.isEmpty()) {
@@ -104,7 +110,15 @@ public final class SummaryJson {
     Durations durations = row.durations();
     out.number("count", durations.count());
     out.number("total_ns", durations.totalNs());
+    if (row.key().timing() == Timing.SAMPLED) {
+      out.number("total_low_ns", row.lowNs());
+      out.number("total_high_ns", row.highNs());
+      out.number("timed", row.timed());
+    }
     out.number("self_ns", row.total().selfNs());
+    if (row.total().deviceNs() > 0) {
+      out.number("device_ns", row.total().deviceNs());
+    }
     if (durations.count() > 0) {
       out.number("mean_ns", durations.meanNs());
       out.number("min_ns", durations.minNs());
@@ -130,6 +144,14 @@ public final class SummaryJson {
     out.optionalNumber("slowest_rank", spread.slowest().rank());
     out.text("slowest_host", spread.slowest().host());
     out.number("slowest_pid", spread.slowest().pid());
+  }
+
+  private static void writeGpu(FieldWriter out, GpuShare gpu) {
+    out.text("host", gpu.host());
+    out.text("gpu", gpu.gpu());
+    out.number("busy_ns", gpu.busyNs());
+    out.number("wall_ns", gpu.wallNs());
+    out.figures(Map.of("busy_share", gpu.share()));
   }
 
   private static void writeCopies(FieldWriter out, CopyRow row) {

@@ -15,6 +15,7 @@ import io.kymo.events.TimingWindow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** The fields of windows, which events and summaries share; each writer beside its reader. */
 final class WindowFields {
@@ -25,6 +26,7 @@ final class WindowFields {
     writeCounts(out, window.counts());
     out.objects("rows", window.rows(), WindowFields::writeRow);
     out.objects("open", window.open(), PartFields::writeOpen);
+    out.objects("gpus", window.gpus(), DeviceFields::writeGpu);
   }
 
   static TimingWindow readTiming(FieldReader in, ProcessInfo process, long timeNs) {
@@ -34,7 +36,8 @@ final class WindowFields {
         in.number("end_ns"),
         readCounts(in),
         in.objects("rows", WindowFields::readRow),
-        in.objects("open", PartFields::readOpen));
+        in.objects("open", PartFields::readOpen),
+        in.has("gpus") ? in.objects("gpus", DeviceFields::readGpu) : List.of());
   }
 
   /** All but its end, which a summary states only once. */
@@ -63,6 +66,7 @@ final class WindowFields {
           entry.text("on", wait.getKey());
           entry.number("ns", wait.getValue());
         });
+    out.number("untimed", counts.untimed());
   }
 
   static Counts readCounts(FieldReader in) {
@@ -72,7 +76,7 @@ final class WindowFields {
     Map<String, Long> blocked = new HashMap<>();
     in.objects("blocked", entry -> Map.entry(entry.text("on"), entry.amount("ns")))
         .forEach(wait -> blocked.merge(wait.getKey(), wait.getValue(), Long::sum));
-    return new Counts(received, dropped, unmatched, blocked);
+    return new Counts(received, dropped, unmatched, blocked, in.amountOrZero("untimed"));
   }
 
   static void writeKey(FieldWriter out, TimingRow.Key key) {
@@ -92,17 +96,32 @@ final class WindowFields {
 
   static void writeRow(FieldWriter out, TimingRow row) {
     writeKey(out, row.key());
-    out.number("count", row.durations().count());
-    out.number("total_ns", row.durations().totalNs());
-    out.number("min_ns", row.durations().minNs());
-    out.number("max_ns", row.durations().maxNs());
-    out.numbers("histogram", row.durations().histogram());
+    writeDurations(out, row.durations());
     out.number("self_ns", row.selfNs());
     out.number("incomplete", row.incomplete());
+    out.optionalAmount("device_ns", row.deviceNs() > 0 ? row.deviceNs() : null);
+    out.optionalObject("sampling", row.sampling(), DeviceFields::writeSampling);
   }
 
   static TimingRow readRow(FieldReader in) {
-    TimingRow.Key key = readKey(in);
+    return new TimingRow(
+        readKey(in),
+        readDurations(in),
+        in.amount("self_ns"),
+        in.amount("incomplete"),
+        in.has("device_ns") ? Objects.requireNonNullElse(in.optionalAmount("device_ns"), 0L) : 0,
+        in.has("sampling") ? in.optionalObject("sampling", DeviceFields::readSampling) : null);
+  }
+
+  static void writeDurations(FieldWriter out, Durations durations) {
+    out.number("count", durations.count());
+    out.number("total_ns", durations.totalNs());
+    out.number("min_ns", durations.minNs());
+    out.number("max_ns", durations.maxNs());
+    out.numbers("histogram", durations.histogram());
+  }
+
+  static Durations readDurations(FieldReader in) {
     long count = in.amount("count");
     Durations durations =
         Durations.of(
@@ -113,7 +132,7 @@ final class WindowFields {
     if (count != durations.count()) {
       throw new FormatException("a row's count is not the sum of its histogram");
     }
-    return new TimingRow(key, durations, in.amount("self_ns"), in.amount("incomplete"));
+    return durations;
   }
 
   static void writeCopies(FieldWriter out, CopyRow row) {

@@ -22,6 +22,8 @@ final class RowMerger {
   private long maxNs;
   private long unfinished;
   private long unfinishedNs;
+  private long timed;
+  private long marginNs;
 
   private RowMerger(TimingRow.Key key, ProcessInfo first) {
     total = new TimingRow(key, Durations.NONE, 0, 0);
@@ -34,8 +36,14 @@ final class RowMerger {
     for (ProcessSummary summary : processes) {
       Function<TimingRow.Key, RowMerger> create = key -> new RowMerger(key, summary.process());
       for (TimingRow row : summary.timing().rows()) {
-        long ns = row.durations().totalNs();
-        mergers.computeIfAbsent(row.key(), create).add(row, 1, ns, ns, summary.process());
+        // Each process is estimated alone, since ranks differ.
+        TimingRow whole = row.estimated();
+        long ns = whole.durations().totalNs();
+        RowMerger merger = mergers.computeIfAbsent(row.key(), create);
+        merger.add(whole, 1, ns, ns, summary.process());
+        if (row.sampling() != null) {
+          merger.addSampling(row.durations().count(), row.sampling().marginNs(row.durations()));
+        }
       }
       Map<Integer, RegionPath> paths = new HashMap<>();
       for (OpenWork open : summary.timing().open()) {
@@ -65,6 +73,7 @@ final class RowMerger {
         RowMerger merger =
             mergers.computeIfAbsent(row.key(), key -> new RowMerger(key, spread.slowest()));
         merger.add(row.total(), processes, spread.minNs(), spread.maxNs(), spread.slowest());
+        merger.addSampling(row.timed(), row.marginNs());
         merger.unfinished += row.unfinished();
         merger.unfinishedNs = Amounts.plus(merger.unfinishedNs, row.unfinishedNs());
       }
@@ -90,10 +99,16 @@ final class RowMerger {
     }
   }
 
+  /** Margins add up whole, since the correction errs alike in every process. */
+  private void addSampling(long moreTimed, long moreMarginNs) {
+    timed = Amounts.plus(timed, moreTimed);
+    marginNs = Amounts.plus(marginNs, moreMarginNs);
+  }
+
   private MergedRow finish(int allProcesses) {
     long meanNs = Math.round((double) total.durations().totalNs() / allProcesses);
     MergedRow.Spread spread =
         new MergedRow.Spread(processes < allProcesses ? 0 : minNs, meanNs, maxNs, slowest);
-    return new MergedRow(total, spread, unfinished, unfinishedNs);
+    return new MergedRow(total, spread, unfinished, unfinishedNs, timed, marginNs);
   }
 }

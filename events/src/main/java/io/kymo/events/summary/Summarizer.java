@@ -5,6 +5,7 @@ import io.kymo.events.CopyRow;
 import io.kymo.events.Counts;
 import io.kymo.events.EnergyWindow;
 import io.kymo.events.Event;
+import io.kymo.events.GpuUse;
 import io.kymo.events.MemoryWindow;
 import io.kymo.events.Metadata;
 import io.kymo.events.Notice;
@@ -93,6 +94,7 @@ public final class Summarizer {
     String cause = "";
     Counts counts = Counts.NONE;
     List<OpenWork> open = List.of();
+    List<GpuUse> gpus = List.of();
     long startNs;
     long endNs;
 
@@ -108,6 +110,7 @@ public final class Summarizer {
         open = window.open();
       }
       counts = counts.plus(window.counts());
+      gpus = window.gpus().isEmpty() ? gpus : GpuUse.sum(gpus, window.gpus());
       for (TimingRow row : window.rows()) {
         rows.merge(row.key(), row, TimingRow::plus);
       }
@@ -127,7 +130,7 @@ public final class Summarizer {
           cause,
           metadata,
           List.copyOf(notices),
-          new TimingWindow(process, startNs, endNs, counts, sorted, open),
+          new TimingWindow(process, startNs, endNs, counts, sorted, open, gpus),
           new MemoryWindow(
               process, startNs, endNs, List.copyOf(copies.values()), List.copyOf(spaces.values())),
           List.copyOf(results.values()),

@@ -106,6 +106,11 @@ public final class Summary {
     return ProcessorResults.of(processes);
   }
 
+  /** Those on which the device has timed work, by host. */
+  public List<GpuShare> gpus() {
+    return GpuShare.of(processes);
+  }
+
   public EnergyTotals energy() {
     return EnergyTotals.of(
         processes.stream().flatMap(process -> process.energy().stream()).toList());

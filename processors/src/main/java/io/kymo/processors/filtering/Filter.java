@@ -2,6 +2,7 @@ package io.kymo.processors.filtering;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
+import io.kymo.events.KernelSample;
 import io.kymo.events.Kind;
 import io.kymo.events.Notice;
 import io.kymo.events.ProcessStarted;
@@ -64,8 +65,13 @@ public final class Filter implements Processor {
   public Batch select(Batch batch) {
     Map<Site, Boolean> verdicts = new HashMap<>();
     return batch.filter(
-        event ->
-            !(event instanceof Span span) || verdicts.computeIfAbsent(span.site(), this::passes));
+        event -> {
+          Site site =
+              event instanceof Span span
+                  ? span.site()
+                  : event instanceof KernelSample sample ? sample.site() : null;
+          return site == null || verdicts.computeIfAbsent(site, this::passes);
+        });
   }
 
   private boolean passes(Site site) {

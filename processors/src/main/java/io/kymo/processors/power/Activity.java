@@ -43,7 +43,7 @@ final class Activity {
   /** By the ledger's number. */
   @Nullable Posting[] postings = new Posting[0];
 
-  /** A copy names no device, so one that is not on the host is taken to be on the newest GPU. */
+  /** A copy that names no device and is not on the host is taken to be on the newest GPU. */
   Activity(Site site, int latestGpu) {
 
     key = TimingRow.Key.of(site);
@@ -55,7 +55,10 @@ final class Activity {
     device =
         switch (role) {
           case KERNEL -> deviceOf(site.device());
-          case COPY -> site.timing() == Timing.HOST ? HOST : latestGpu;
+          case COPY ->
+              site.timing() == Timing.HOST
+                  ? HOST
+                  : site.device() == null ? latestGpu : deviceOf(site.device());
           default -> EVERYWHERE;
         };
   }

@@ -61,7 +61,7 @@ final class MeteredRun {
       take(waiting.pollFirstEntry().getValue(), results);
     }
     if (isFull()) {
-      tracks.values().forEach(track -> track.forgetBefore(Slice.indexOf(track.tickedNs)));
+      tracks.values().forEach(track -> track.forgetBefore(Slice.indexOf(track.knownNs)));
     }
     return over;
   }
@@ -89,7 +89,7 @@ final class MeteredRun {
     for (String id : sample.members()) {
       Track track = tracks.get(id);
       if (track == null
-          || !(track.hasEnded() || (!sample.last() && track.tickedNs >= sample.timeNs()))) {
+          || !(track.hasEnded() || (!sample.last() && track.knownNs >= sample.timeNs()))) {
         return false;
       }
     }

@@ -2,6 +2,7 @@ package io.kymo.processors.power;
 
 import io.kymo.events.Batch;
 import io.kymo.events.DeepCopy;
+import io.kymo.events.DeviceProgress;
 import io.kymo.events.Event;
 import io.kymo.events.Gap;
 import io.kymo.events.Kernel;
@@ -36,8 +37,13 @@ final class Track {
   final ProcessInfo process;
   final long startNs;
 
-  /** Slices are complete up to here. */
-  long tickedNs;
+  /** Slices are complete up to here: the latest tick, or less while a device has yet to report. */
+  long knownNs;
+
+  private long tickedNs;
+
+  /** What came just before the next tick. */
+  private @Nullable DeviceProgress progress;
 
   long endNs = Long.MAX_VALUE;
 
@@ -71,6 +77,7 @@ final class Track {
     process = first.process();
     startNs = first.timeNs();
     tickedNs = startNs;
+    knownNs = startNs;
     firstSlice = Slice.indexOf(startNs);
     current = new Slice(firstSlice - 1);
   }
@@ -122,6 +129,11 @@ final class Track {
       roomNs = -1;
       return;
     }
+    if (site.timing() == Timing.DEVICE) {
+      launchedNs.remove(activity.device); // what the device did not report is marked at the tick
+      fillLate(activity, timeNs, timeNs + durationNs, 1);
+      return;
+    }
     if (recent.length < 16 * Math.min(activities.size(), RECENT_LIMIT)) {
       recent = new Activity[4 * recent.length];
     }
@@ -137,6 +149,10 @@ final class Track {
   void add(Event event) {
     if (event instanceof Region region) {
       fill(activityOf(region.site()), region.timeNs(), region.timeNs() + region.durationNs(), 1);
+    } else if (event instanceof DeviceProgress next) {
+      progress = next;
+    } else if (event instanceof DeepCopy copy && copy.site().timing() == Timing.DEVICE) {
+      addKernel(copy.site(), copy.timeNs(), copy.byKernel() ? 0 : copy.durationNs(), 0);
     } else if (event instanceof DeepCopy copy && copy.site().timing() != Timing.LAUNCH) {
       double self = (double) copy.selfNs() / Math.max(1, copy.durationNs());
       fill(activityOf(copy.site()), copy.timeNs(), copy.timeNs() + copy.durationNs(), self);
@@ -166,7 +182,7 @@ final class Track {
       if (open.kind() == Kind.REGION) {
         paths.put(open.thread(), path.child(open.name()));
         fill(activityOf(site), open.sinceNs(), tick.timeNs(), 1);
-      } else if (open.kind().isKernel()) {
+      } else if (open.kind().isKernel() && open.timing() != Timing.DEVICE) {
         innermostKernels.put(
             open.thread(), () -> addKernel(site, open.sinceNs(), soFarNs, soFarNs));
       }
@@ -178,6 +194,12 @@ final class Track {
     }
     dropped = false;
     tickedNs = Math.max(tickedNs, tick.timeNs());
+    if (progress != null && progress.untimed() > 0) {
+      firstUseNs.keySet().forEach(gpu -> fillLate(new Activity(gpu), knownNs, tickedNs, 1));
+    }
+    knownNs =
+        Math.max(knownNs, progress == null ? tickedNs : Math.min(tickedNs, progress.knownNs()));
+    progress = null;
     current = new Slice(Slice.indexOf(tickedNs) - 1);
     roomNs = -1;
   }
@@ -193,7 +215,11 @@ final class Track {
 
   /** What lies before the latest tick was added then, as open work. */
   private void fill(Activity activity, long fromNs, long toNs, double part) {
-    long atNs = Math.max(Math.max(fromNs, tickedNs), toNs - STRETCH_LIMIT_NS);
+    fillLate(activity, Math.max(fromNs, tickedNs), toNs, part);
+  }
+
+  private void fillLate(Activity activity, long fromNs, long toNs, double part) {
+    long atNs = Math.max(Math.max(fromNs, firstSlice * Slice.NS), toNs - STRETCH_LIMIT_NS);
     while (atNs < toNs && toNs - atNs <= STRETCH_LIMIT_NS) {
       if (atNs < current.startNs || atNs - current.startNs >= Slice.NS) {
         current = slices.computeIfAbsent(Slice.indexOf(atNs), this::newSlice);
@@ -250,7 +276,7 @@ final class Track {
   }
 
   boolean isKnownIn(long slice) {
-    return slice >= firstSlice && (hasEnded() || (slice + 1) * Slice.NS <= tickedNs);
+    return slice >= firstSlice && (hasEnded() || (slice + 1) * Slice.NS <= knownNs);
   }
 
   boolean hasEnded() {

@@ -58,6 +58,7 @@ public final class ConsoleSink implements Sink {
             summary, mergeCommand.apply(summary.coverage().stream().map(Coverage::job).toList())));
     parts.add(Warnings.render(summary));
     parts.add(Overview.whereTimeWent(summary));
+    parts.add(Overview.gpus(summary));
     parts.addAll(new TimeTables(summary).render());
     parts.addAll(new EnergyTables(summary).render());
     parts.addAll(MemoryTables.render(summary));

@@ -4,9 +4,12 @@ import io.kymo.events.Counts;
 import io.kymo.events.Kind;
 import io.kymo.events.TimingRow;
 import io.kymo.events.summary.Coverage;
+import io.kymo.events.summary.GpuShare;
 import io.kymo.events.summary.MergedRow;
 import io.kymo.events.summary.ProcessSummary;
 import io.kymo.events.summary.Summary;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ final class Overview {
 
   private static final int BAR_WIDTH = 40;
   private static final int LISTED = 3;
+  private static final int LISTED_GPUS = 8;
 
   static String heading(Summary summary, String mergeCommand) {
     List<ProcessSummary> processes = summary.processes();
@@ -70,7 +74,8 @@ final class Overview {
       parts.merge(part(row.key()), row.total().selfNs(), Long::sum);
       restNs -= row.total().selfNs();
     }
-    String title = "Where the time went";
+    boolean onDevice = summary.rows().stream().anyMatch(TimeTables::isOnDevice);
+    String title = onDevice ? "Where the host's time went" : "Where the time went";
     if (wholeNs > summary.wallNs()) {
       title += " (added over overlapping threads)";
     } else if (summary.processes().size() > 1) {
@@ -100,8 +105,31 @@ final class Overview {
     return switch (key.timing()) {
       case HOST -> work;
       case FENCED -> work + ", fenced";
+      case DEVICE, SAMPLED -> "launching or awaiting " + work;
       case LAUNCH -> "launching " + work;
     };
+  }
+
+  static String gpus(Summary summary) {
+    List<GpuShare> gpus = new ArrayList<>(summary.gpus());
+    gpus.sort(Comparator.comparingDouble(GpuShare::share));
+    Table table = new Table("GPUs (overlap counted once)", "busy", "time", "<host", "<gpu");
+    int skipped = gpus.size() - LISTED_GPUS;
+    if (skipped > 0) {
+      gpus.subList(LISTED_GPUS / 2, LISTED_GPUS / 2 + skipped).clear();
+      table.footnote(
+          "... and "
+              + Units.count(skipped)
+              + " between the least and the most busy; --summary lists all");
+    }
+    for (GpuShare gpu : gpus) {
+      table.row(
+          Units.percent(Math.min(gpu.busyNs(), gpu.wallNs()), gpu.wallNs()),
+          Units.time(gpu.busyNs()),
+          DisplayNames.brief(gpu.host()),
+          DisplayNames.brief(gpu.gpu()));
+    }
+    return table.render();
   }
 
   static String accounts(Counts counts) {

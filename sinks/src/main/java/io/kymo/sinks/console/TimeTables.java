@@ -45,15 +45,16 @@ final class TimeTables {
   private String kernels() {
     Table table =
         new Table(
-            "Kernels", "share", "total", "calls", "mean", "min", "p50", "p99", "max", "<kind",
-            "<timing", "<name");
+            "Kernels", "share", "total", "+/-", "calls", "mean", "min", "p50", "p99", "max",
+            "<kind", "<timing", "<name");
     List<MergedRow> listed = first(kernels, LISTED_KERNELS);
     boolean allHost = kernels.stream().allMatch(row -> row.key().timing() == Timing.HOST);
     for (MergedRow row : listed) {
       Durations durations = row.durations();
       table.row(
-          Units.percent(row.total().selfNs(), wholeNs),
+          Units.percent(isOnDevice(row) ? durations.totalNs() : row.total().selfNs(), wholeNs),
           Units.time(durations.totalNs()),
+          row.key().timing() == Timing.SAMPLED ? Units.time(row.marginNs()) : "",
           Units.count(durations.count()),
           Units.time(durations.meanNs()),
           Units.time(durations.minNs()),
@@ -65,13 +66,33 @@ final class TimeTables {
           kernelNames.of(row.key().name()) + flags(row));
     }
     noteUnlisted(table, kernels, listed.size());
-    if (listed.stream().anyMatch(row -> row.key().timing() == Timing.FENCED)) {
-      table.footnote("fenced: Kymo fenced around each launch, and the time includes one fence.");
-    }
-    if (listed.stream().anyMatch(row -> row.key().timing() == Timing.LAUNCH)) {
-      table.footnote("launch: only the time to submit the kernel, not the time that it ran.");
+    listed.stream()
+        .map(row -> row.key().timing())
+        .distinct()
+        .sorted()
+        .filter(timing -> timing != Timing.HOST)
+        .forEach(timing -> table.footnote(Labels.of(timing) + ": " + meaning(timing)));
+    if (listed.stream().anyMatch(row -> row.key().kind() == Kind.NATIVE)) {
+      table.footnote(
+          "native: GPU work from outside Kokkos's kernels and copies, such as a library's or a graph's.");
     }
     return table.render();
+  }
+
+  private static String meaning(Timing timing) {
+    return switch (timing) {
+      case HOST -> "timed by the calling thread.";
+      case DEVICE ->
+          "the GPU's own times, with no fence. Kernels on different streams may overlap.";
+      case SAMPLED -> "calls are exact; times are estimated from a random share that Kymo fenced.";
+      case FENCED -> "Kymo fenced around each launch, and the time includes one fence.";
+      case LAUNCH -> "only the time to submit the kernel, not the time that it ran.";
+    };
+  }
+
+  /** Whether its time ran beside the host's, and is no part of it. */
+  static boolean isOnDevice(MergedRow row) {
+    return row.key().timing() == Timing.DEVICE || row.key().timing() == Timing.SAMPLED;
   }
 
   private String acrossRanks() {
@@ -90,7 +111,9 @@ final class TimeTables {
           Units.fixed((double) spread.maxNs() / Math.max(1, spread.meanNs()), 2),
           Units.process(spread.slowest()),
           kernelNames.of(row.key().name())
-              + (row.key().timing() == Timing.LAUNCH ? " (launch)" : ""));
+              + (row.key().timing() == Timing.LAUNCH || row.key().timing() == Timing.SAMPLED
+                  ? " (" + Labels.of(row.key().timing()) + ")"
+                  : ""));
     }
     return table.render();
   }
@@ -109,8 +132,12 @@ final class TimeTables {
       }
       inside.computeIfAbsent(parent, path -> new ArrayList<>()).add(row);
     }
-    Table table = new Table("Regions", "share", "total", "self", "calls", "<name");
+    Table table = new Table("Regions", "share", "total", "self", "device", "calls", "<name");
     addRegions(table, inside, RegionPath.ROOT, 0, namesOf(listed));
+    if (listed.stream().anyMatch(row -> row.total().deviceNs() > 0)) {
+      table.footnote(
+          "device: the GPU's time for the work launched in it. The other times are the host's.");
+    }
     if (regions.size() > listed.size()) {
       table.footnote("... and " + Units.count(regions.size() - listed.size()) + " more");
     }
@@ -128,6 +155,7 @@ final class TimeTables {
           Units.percent(Math.min(row.spentNs(), wholeNs), wholeNs),
           Units.time(row.spentNs()),
           row.durations().count() == 0 ? "-" : Units.time(row.total().selfNs()),
+          row.total().deviceNs() > 0 ? Units.time(row.total().deviceNs()) : "",
           Units.count(row.durations().count() + row.unfinished()),
           "  ".repeat(Math.min(level, INDENT_LIMIT))
               + (row.key().parent().equals(parent) ? "" : ".../")

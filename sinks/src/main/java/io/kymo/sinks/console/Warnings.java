@@ -33,6 +33,12 @@ final class Warnings {
       text.append(Units.percent(counts.dropped(), counts.received() + counts.dropped()));
       text.append(") were dropped. Counts and times below are too low, and memory may be off.\n");
     }
+    if (counts.untimed() > 0) {
+      text.append("! The device time of ")
+          .append(Units.count(counts.untimed(), "launch", "launches"));
+      text.append(
+          " was dropped or cut off. Kokkos's are in \"launch\" rows; device totals are too low.\n");
+    }
     summary.processes().stream()
         .flatMap(process -> process.notices().stream())
         .distinct()

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import io.kymo.events.Batch;
+import io.kymo.events.Counts;
 import io.kymo.events.Durations;
 import io.kymo.events.EnergyRow;
+import io.kymo.events.Timing;
 import io.kymo.events.TimingRow;
 import io.kymo.events.codec.EnergyFigures;
 import io.kymo.events.codec.Labels;
@@ -44,6 +46,9 @@ public final class CsvSink implements Sink {
                   + "modelled_joules,modelled_watts,modelled_edp_joule_seconds,modelled_energy_incomplete")
               .split(",", -1));
 
+  private static final List<String> DEVICE_COLUMNS =
+      List.of("device_ns", "total_low_ns", "total_high_ns", "timed", "job_untimed");
+
   /** What a spreadsheet may take for a formula, and the quote that guards against it. */
   private static final Pattern FORMULA = Pattern.compile("\\s*[=+\\-@]|['\\t\\r]");
 
@@ -72,13 +77,20 @@ public final class CsvSink implements Sink {
 
   private static void write(Summary summary, OutputStream out) throws IOException {
     CsvWriter csv = CsvWriter.builder().build(new OutputStreamWriter(out, UTF_8));
-    long dropped = summary.counts().dropped();
+    Counts counts = summary.counts();
     Map<TimingRow.Key, List<EnergyRow>> energy = summary.energy().rowsByKey();
-    csv.writeRecord(Stream.concat(COLUMNS.stream(), ENERGY_COLUMNS.stream()).toList());
+    csv.writeRecord(
+        Stream.of(COLUMNS, ENERGY_COLUMNS, DEVICE_COLUMNS).flatMap(List::stream).toList());
     for (MergedRow row : summary.rows()) {
-      List<String> cells = cells(row, dropped);
+      List<String> cells = cells(row, counts.dropped());
       Map<String, Object> figures = EnergyFigures.ofRows(energy.getOrDefault(row.key(), List.of()));
       ENERGY_COLUMNS.forEach(name -> cells.add(Objects.toString(figures.get(name), "")));
+      cells.add(row.total().deviceNs() > 0 ? Long.toString(row.total().deviceNs()) : "");
+      LongStream.of(row.lowNs(), row.highNs(), row.timed())
+          .forEach(
+              number ->
+                  cells.add(row.key().timing() == Timing.SAMPLED ? Long.toString(number) : ""));
+      cells.add(Long.toString(counts.untimed()));
       csv.writeRecord(cells);
     }
     csv.flush();

@@ -111,9 +111,16 @@ final class Intake {
               stated.received(),
               accountDrops(stated.dropped()),
               stated.unmatched(),
-              stated.blockedNs());
+              stated.blockedNs(),
+              stated.untimed());
       return new TimingWindow(
-          window.process(), window.timeNs(), window.endNs(), counts, window.rows(), window.open());
+          window.process(),
+          window.timeNs(),
+          window.endNs(),
+          counts,
+          window.rows(),
+          window.open(),
+          window.gpus());
     }
     return event;
   }

@@ -1,6 +1,8 @@
 package io.kymo.sinks.kafka;
 
+import io.kymo.events.DeviceProgress;
 import io.kymo.events.Event;
+import io.kymo.events.KernelSample;
 import io.kymo.events.PowerSample;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.Result;
@@ -18,9 +20,15 @@ final class Losses {
   private final Map<ProcessInfo, Long> unsettled = new HashMap<>();
 
   static int callbacksOf(Event event) {
-    return event instanceof Span
-        ? 2
-        : event instanceof Result || event instanceof PowerSample ? 0 : 1;
+    if (event instanceof Span) {
+      return 2;
+    }
+    return event instanceof Result
+            || event instanceof PowerSample
+            || event instanceof KernelSample
+            || event instanceof DeviceProgress
+        ? 0
+        : 1;
   }
 
   void add(ProcessInfo process, long callbacks) {

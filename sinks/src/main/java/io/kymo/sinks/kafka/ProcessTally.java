@@ -64,9 +64,7 @@ final class ProcessTally {
       List<TimingRow> rows = new ArrayList<>();
       for (TimingRow row : window.rows()) {
         if (row.key().kind().isKernel() || row.key().kind() == Kind.REGION) {
-          rows.add(
-              new TimingRow(
-                  row.key(), row.durations().withoutPercentiles(), row.selfNs(), row.incomplete()));
+          rows.add(row.withoutPercentiles());
         }
       }
       totals.add(

@@ -42,12 +42,16 @@ final class WindowCutter {
     return pieces.build();
   }
 
-  /** The last piece has the counts and the open work. */
+  /** The last piece has the counts, the open work and the GPUs. */
   private static void cut(TimingWindow whole, Consumer<Event> pieces) {
     List<List<TimingRow>> parts =
         split(
             whole.rows(),
-            row -> sizeOf(row.key()) + (long) NUMBER_BYTES * row.durations().histogram().length);
+            row ->
+                sizeOf(row.key())
+                    + (row.sampling() == null ? 1L : 2L)
+                        * NUMBER_BYTES
+                        * row.durations().histogram().length);
     for (int i = 0; i < parts.size(); i++) {
       boolean last = i == parts.size() - 1;
       pieces.accept(
@@ -57,7 +61,8 @@ final class WindowCutter {
               whole.endNs(),
               last ? whole.counts() : Counts.NONE,
               parts.get(i),
-              last ? whole.open() : List.of()));
+              last ? whole.open() : List.of(),
+              last ? whole.gpus() : List.of()));
     }
   }
 

@@ -1,0 +1,210 @@
+package io.kymo.emitter;
+
+import io.kymo.events.Device;
+import io.kymo.events.DeviceProgress;
+import io.kymo.events.GpuUse;
+import io.kymo.events.Kernel;
+import io.kymo.events.Site;
+import io.kymo.events.Span;
+import io.kymo.events.Timing;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the work that a device has run to the calls that submitted it, and through them to the
+ * kernel or copy that was open on the calling thread.
+ */
+final class DeviceJoiner {
+  /** Seconds of launches at the highest rate. Past it the oldest goes without its device time. */
+  private static final int SUBMISSION_LIMIT = 500_000;
+
+  private static final int NAMED_AT_CUT_OFF = 4;
+
+  private final GpuClocks clocks;
+  private final Ledger ledger;
+  private final Scope unplaced;
+
+  /** By the call's number, oldest first. */
+  private final Map<Integer, Submission> submissions = new LinkedHashMap<>();
+
+  /** Sites are shared among spans, so that they stay cheap as keys. */
+  private final Map<Site, Site> sites = new HashMap<>();
+
+  private boolean active;
+  private long settledNs = Long.MIN_VALUE;
+  private long dropped;
+  private long untimed;
+  private long statedUntimed;
+
+  private static final class Submission {
+    final @Nullable Launch owner;
+    final Scope scope;
+    final long timeNs;
+    final long droppedBefore;
+    boolean oneKernel;
+    boolean answered;
+
+    Submission(@Nullable Launch owner, Scope scope, long timeNs, long droppedBefore) {
+      this.owner = owner;
+      this.scope = scope;
+      this.timeNs = timeNs;
+      this.droppedBefore = droppedBefore;
+    }
+  }
+
+  /**
+   * For one process.
+   *
+   * @param unplaced for work that came from no known thread
+   */
+  DeviceJoiner(Ledger ledger, Scope unplaced, GpuClocks clocks) {
+    this.ledger = ledger;
+    this.unplaced = unplaced;
+    this.clocks = clocks;
+  }
+
+  /** A call may be stated again, when it turns out to submit nothing. */
+  void submit(@Nullable Lane lane, int call, boolean oneKernel, long timeNs) {
+    Submission submission = submissions.get(call);
+    if (submission == null) {
+      Launch owner = lane == null ? null : lane.innermostLaunch();
+      submission = new Submission(owner, lane == null ? unplaced : lane.scope, timeNs, dropped);
+      submissions.put(call, submission);
+      if (owner != null) {
+        owner.awaited++;
+      }
+    }
+    submission.oneKernel = oneKernel;
+    if (submissions.size() > SUBMISSION_LIMIT) {
+      close(
+          Objects.requireNonNull(submissions.remove(submissions.keySet().iterator().next())), true);
+    }
+  }
+
+  /** Takes one piece of work. It keeps its own label unless a kernel or copy submitted it. */
+  void addWork(int call, Label label, Device device, long startNs, long durationNs) {
+    Submission submission = submissions.get(call);
+    if (submission != null && submission.owner != null) {
+      submission.owner.addWork(device, startNs, durationNs);
+    } else {
+      Site site = label.siteIn(submission == null ? unplaced : submission.scope);
+      ledger.received += 2;
+      ledger.add(new Kernel(shared(site.on(device, Timing.DEVICE)), startNs, durationNs, 0, false));
+    }
+    if (submission != null) {
+      submission.answered = true;
+      if (submission.oneKernel) {
+        submissions.remove(call);
+        close(submission, false);
+      }
+    }
+  }
+
+  /**
+   * Calls that began before this time will yield no more work.
+   *
+   * @param droppedSoFar pieces of work that never will be reported
+   * @param last whether tracing has stopped
+   */
+  void settle(long timeNs, long droppedSoFar, boolean last) {
+    settledNs = timeNs;
+    dropped = droppedSoFar;
+    active = !last;
+    for (Iterator<Submission> each = submissions.values().iterator(); each.hasNext(); ) {
+      Submission submission = each.next();
+      if (submission.timeNs >= timeNs && !last) {
+        break;
+      }
+      each.remove();
+      close(submission, submission.timeNs >= timeNs || dropped > submission.droppedBefore);
+    }
+  }
+
+  /** The process has ended. Where it hung on the device, its last launches show in what. */
+  void cutOff(long timeNs, boolean finished) {
+    Set<String> names = new LinkedHashSet<>();
+    for (Submission submission : submissions.values()) {
+      Span span = submission.owner == null || submission.answered ? null : submission.owner.onHost;
+      if (span != null) {
+        names.remove(span.name());
+        names.add(span.name());
+      }
+      close(submission, true);
+    }
+    submissions.clear();
+    active = false;
+    if (!finished && !names.isEmpty()) {
+      List<String> last =
+          List.copyOf(names).subList(Math.max(0, names.size() - NAMED_AT_CUT_OFF), names.size());
+      ledger.noticeOnce(
+          timeNs,
+          "The last launches that the GPU had not reported as finished: "
+              + String.join(", ", last));
+    }
+  }
+
+  /** Silence about a copy or a graph means that it had no work, unless there is reason to doubt. */
+  private void close(Submission submission, boolean inDoubt) {
+    boolean lost = !submission.answered && (submission.oneKernel || inDoubt);
+    Launch owner = submission.owner;
+    if (owner != null) {
+      owner.untimed |= lost;
+      owner.awaited--;
+      emitIfComplete(owner);
+    } else if (lost) {
+      untimed++;
+    }
+  }
+
+  /** Takes the span of a kernel or copy that has ended on the host. */
+  void end(Launch launch, Span onHost) {
+    launch.onHost = onHost;
+    launch.untimed |= onHost.site().timing() != Timing.DEVICE;
+    ledger.withheld += 2;
+    emitIfComplete(launch);
+  }
+
+  private void emitIfComplete(Launch launch) {
+    if (launch.onHost == null || launch.awaited > 0) {
+      return;
+    }
+    ledger.withheld -= 2;
+    untimed += launch.untimed ? 1 : 0;
+    ledger.add(launch.toSpan(launch.onHost, this::shared));
+    if (launch.copy != null) {
+      launch.copy.addKernel(launch);
+      emitIfComplete(launch.copy);
+    }
+  }
+
+  private Site shared(Site site) {
+    if (sites.size() > Scope.Budget.SITES) {
+      sites.clear();
+    }
+    return sites.computeIfAbsent(site, Function.identity());
+  }
+
+  /** Just before a tick. */
+  void stateProgress(long timeNs) {
+    // One launch may be many records, as a graph is, and one record may be missed by two launches.
+    long untimedSoFar = Math.max(untimed, dropped);
+    List<GpuUse> gpus = clocks.take();
+    if (active || untimedSoFar > statedUntimed || !gpus.isEmpty()) {
+      long knownNs = active ? Math.min(timeNs, settledNs) : timeNs;
+      for (Submission submission : submissions.values()) {
+        knownNs = submission.owner == null ? knownNs : Math.min(knownNs, submission.owner.startNs);
+      }
+      ledger.add(
+          new DeviceProgress(ledger.process, timeNs, knownNs, untimedSoFar - statedUntimed, gpus));
+      statedUntimed = untimedSoFar;
+    }
+  }
+}
