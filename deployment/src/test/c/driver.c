@@ -49,6 +49,18 @@ static long now_ns(void) {
   return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+/* Queues work on the simulated device, and tells the stand-in for CUPTI if that is loaded. */
+static void submit(const char *function, const char *symbol, long us) {
+  static void (*_Atomic simulate)(const char *, const char *, long, long);
+  static atomic_bool looked;
+  if (!looked) simulate = dlsym(RTLD_DEFAULT, "simulate_call"), looked = true;
+  long busy_ns = device_busy_until_ns, start_ns;
+  do {
+    start_ns = now_ns() > busy_ns ? now_ns() : busy_ns;
+  } while (!atomic_compare_exchange_weak(&device_busy_until_ns, &busy_ns, start_ns + us * 1000));
+  if (simulate) simulate(function, symbol, start_ns, start_ns + us * 1000);
+}
+
 /* Kokkos's fence for tools: it announces itself, and waits for the simulated device. */
 static void fence_for_tool(uint32_t device) {
   uint64_t id = 0;
@@ -98,9 +110,11 @@ static bool call_timing(char **w, long i) {
   if (IS("kernel")) {
     CALL(begin_parallel_for, name(w[1], i), (uint32_t)number(w[2]), &id);
     CALL(end_parallel_for, id);
-  } else if (IS("gpu")) { /* launches work of so many milliseconds, and does not wait for it */
-    CALL(begin_parallel_for, name(w[1], i), CUDA | 3 << 17 | 5, &id);
-    device_busy_until_ns = now_ns() + (long)number(w[2]) * 1000000;
+  } else if (IS("gpu") ||
+             IS("queue")) { /* launches so many milliseconds, or microseconds, of work */
+    CALL(begin_parallel_for, name(w[1], i), w[3] ? (uint32_t)number(w[3]) : CUDA | 3 << 17 | 5,
+         &id);
+    submit("cuLaunchKernel", "_Z7functor", (long)number(w[2]) * (IS("gpu") ? 1000 : 1));
     CALL(end_parallel_for, id);
   } else if (IS("launch")) {
     CALL(begin_parallel_for, name(w[1], i), CUDA, &ids[number(w[2])]);
@@ -178,6 +192,10 @@ static bool call_other(char **w, long i) {
 static bool act(char **w) {
   if (IS("sleep")) {
     usleep((useconds_t)number(w[1]) * 1000);
+  } else if (IS("submit")) { /* a driver function, its kernel's name, and microseconds */
+    submit(w[1], w[2], (long)number(w[3]));
+  } else if (IS("drain")) {
+    while (now_ns() < device_busy_until_ns) continue;
   } else if (IS("touch")) {
     fclose(fopen(w[1], "w"));
   } else if (IS("await")) {

@@ -121,8 +121,7 @@ class CallbacksIT {
   void anAsynchronousKernelIsTimedBetweenFencesThatAreNotTheApplications() {
     Sandbox.Outcome run =
         box.profile(
-            "--events e.jsonl",
-            "init; gpu slow 50; kernel old-id 0x40001; copy Cuda a Host b 8; end-copy; tell; finalize");
+            "--timing fence --events e.jsonl", "init; gpu slow 50; kernel old-id 0x40001; copy Cuda a Host b 8; end-copy; tell; finalize");
     Totals totals = box.totals();
 
     assertThat(run.told("fences")).isEqualTo(6);
@@ -140,7 +139,8 @@ class CallbacksIT {
   @CsvSource({
     "--timing launch, init; gpu k 1",
     "--timing auto, init without-fence; gpu k 1",
-    "--timing fence, init; for outer 0; gpu k 1; end 0"
+    "--timing fence, init; for outer 0; gpu k 1; end 0",
+"--timing sampled, init; for outer 0; gpu k 1; end 0"
   })
   void aKernelThatCannotBeFencedIsLabelledLaunch(String options, String script) {
     Sandbox.Outcome run = box.profile(options, script + "; tell; finalize");
@@ -153,7 +153,7 @@ class CallbacksIT {
   @Test
   void aHostKernelThatStartsMeanwhileCancelsTheClosingFence() {
     Sandbox.Outcome run =
-        box.profile("init; launch k 0; thread; for host 1; done; join; end 0; tell; finalize");
+        box.profile("--timing fence", "init; launch k 0; thread; for host 1; done; join; end 0; tell; finalize");
 
     assertThat(run.told("fences")).isEqualTo(1);
     assertThat(text(box.totals().kernel("k"), "timing")).isEqualTo("launch");
@@ -161,7 +161,7 @@ class CallbacksIT {
 
   @Test
   void fencingResumesAfterAHostKernelHasThrown() {
-    box.profile("init; push r; for thrower 0; pop; gpu k 1; finalize");
+    box.profile("--timing fence", "init; push r; for thrower 0; pop; gpu k 1; finalize");
 
     assertThat(text(box.totals().kernel("k"), "timing")).isEqualTo("fenced");
   }

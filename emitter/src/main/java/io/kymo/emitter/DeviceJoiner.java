@@ -1,5 +1,8 @@
 package io.kymo.emitter;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+
 import io.kymo.events.Device;
 import io.kymo.events.DeviceProgress;
 import io.kymo.events.GpuUse;
@@ -27,6 +30,7 @@ final class DeviceJoiner {
   private static final int SUBMISSION_LIMIT = 500_000;
 
   private static final int NAMED_AT_CUT_OFF = 4;
+private static final int NAME_LIMIT = 100;
 
   private final GpuClocks clocks;
   private final Ledger ledger;
@@ -38,7 +42,8 @@ final class DeviceJoiner {
   /** Sites are shared among spans, so that they stay cheap as keys. */
   private final Map<Site, Site> sites = new HashMap<>();
 
-  private boolean active;
+  private final Deque<String> lastCutOff = new ArrayDeque<>();
+private boolean active;
   private long settledNs = Long.MIN_VALUE;
   private long dropped;
   private long untimed;
@@ -130,33 +135,23 @@ final class DeviceJoiner {
 
   /** The process has ended. Where it hung on the device, its last launches show in what. */
   void cutOff(long timeNs, boolean finished) {
-    Set<String> names = new LinkedHashSet<>();
-    for (Submission submission : submissions.values()) {
-      Span span = submission.owner == null || submission.answered ? null : submission.owner.onHost;
-      if (span != null) {
-        names.remove(span.name());
-        names.add(span.name());
-      }
-      close(submission, true);
-    }
-    submissions.clear();
     active = false;
-    if (!finished && !names.isEmpty()) {
-      List<String> last =
-          List.copyOf(names).subList(Math.max(0, names.size() - NAMED_AT_CUT_OFF), names.size());
-      ledger.noticeOnce(
-          timeNs,
-          "The last launches that the GPU had not reported as finished: "
-              + String.join(", ", last));
-    }
-  }
+submissions.values().forEach(submission -> close(submission, true));
+submissions.clear();
+if (!finished && !lastCutOff.isEmpty()) {
+ledger.noticeOnce(timeNs, "The last launches that the GPU had not reported as finished: " + String.join(", ", lastCutOff));
+}
+}
 
-  /** Silence about a copy or a graph means that it had no work, unless there is reason to doubt. */
+/** Silence about a copy or a graph means that it had no work, unless there is reason to doubt. */
   private void close(Submission submission, boolean inDoubt) {
     boolean lost = !submission.answered && (submission.oneKernel || inDoubt);
     Launch owner = submission.owner;
     if (owner != null) {
-      owner.untimed |= lost;
+      if (lost && !active && owner.onHost != null) {
+noteCutOff(owner.onHost.name());
+}
+owner.untimed |= lost;
       owner.awaited--;
       emitIfComplete(owner);
     } else if (lost) {
@@ -164,7 +159,16 @@ final class DeviceJoiner {
     }
   }
 
-  /** Takes the span of a kernel or copy that has ended on the host. */
+  private void noteCutOff(String whole) {
+String name = whole.length() > NAME_LIMIT ? whole.substring(0, NAME_LIMIT) + "..." : whole;
+lastCutOff.remove(name);
+lastCutOff.add(name);
+if (lastCutOff.size() > NAMED_AT_CUT_OFF) {
+lastCutOff.remove();
+}
+}
+
+/** Takes the span of a kernel or copy that has ended on the host. */
   void end(Launch launch, Span onHost) {
     launch.onHost = onHost;
     launch.untimed |= onHost.site().timing() != Timing.DEVICE;

@@ -122,13 +122,13 @@ class CodecTest {
   void aNewerFrameIsRefusedByItsVersion() {
     byte[] frame = pack(new Samples(5).facts());
     ByteBuffer header =
-        ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN).putInt(PackedFormat.VERSION_AT, 3);
+        ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN).putInt(PackedFormat.VERSION_AT, 99);
     header.putInt(
         PackedFormat.HEADER_CHECKSUM_AT,
         PackedFormat.checksum(frame, 0, PackedFormat.HEADER_CHECKSUM_AT));
 
     assertThatThrownBy(new PackedReader(stream(frame))::next)
-        .hasMessageContaining("version 3 is unknown");
+        .hasMessageContaining("version 99 is unknown");
   }
 
   @Property(seed = "2", tries = 100)

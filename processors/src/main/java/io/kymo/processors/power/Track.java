@@ -1,5 +1,8 @@
 package io.kymo.processors.power;
 
+import io.kymo.events.Fence;
+import io.kymo.events.KernelSample;
+
 import io.kymo.events.Batch;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.DeviceProgress;
@@ -65,7 +68,8 @@ final class Track {
   /** Timed kernels by their site's hash; one may displace another. */
   private @Nullable Activity[] recent = new Activity[1024];
 
-  private Slice current;
+  private final QueueModel queues = new QueueModel();
+private Slice current;
 
   /** How far into {@link #current} a kernel may end and need no more than adding; else -1. */
   private long roomNs = -1;
@@ -124,32 +128,38 @@ final class Track {
         && firstUseNs.putIfAbsent(activity.device, timeNs) == null) {
       latestGpu = activity.device;
     }
-    if (site.timing() == Timing.LAUNCH) {
-      launchedNs.putIfAbsent(activity.device, timeNs);
+    Kernel placed = site.timing() == Timing.LAUNCH ? queues.place(site, timeNs) : null;
+if (placed != null) {
+addKernel(placed.site(), placed.timeNs(), placed.durationNs(), placed.selfNs());
+return;
+} else if (site.timing() == Timing.LAUNCH) { launchedNs.putIfAbsent(activity.device, timeNs);
       roomNs = -1;
       return;
     }
-    if (site.timing() == Timing.DEVICE) {
-      launchedNs.remove(activity.device); // what the device did not report is marked at the tick
-      fillLate(activity, timeNs, timeNs + durationNs, 1);
-      return;
-    }
-    if (recent.length < 16 * Math.min(activities.size(), RECENT_LIMIT)) {
+    Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
+if (sinceNs != null) {
+fill(new Activity(activity.device), sinceNs, timeNs, 1);
+}
+if (site.timing() == Timing.DEVICE || site.timing() == Timing.SAMPLED) {
+fillLate(activity, timeNs, timeNs + durationNs, 1);
+return;
+}
+if (recent.length < 16 * Math.min(activities.size(), RECENT_LIMIT)) {
       recent = new Activity[4 * recent.length];
     }
     recent[site.hashCode() & (recent.length - 1)] = activity;
     activity.site = site;
-    Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
-    if (sinceNs != null) {
-      fill(new Activity(activity.device), sinceNs, timeNs, 1);
-    }
-    fill(activity, timeNs, timeNs + durationNs, (double) selfNs / Math.max(1, durationNs));
+fill(activity, timeNs, timeNs + durationNs, (double) selfNs / Math.max(1, durationNs));
   }
 
   void add(Event event) {
     if (event instanceof Region region) {
       fill(activityOf(region.site()), region.timeNs(), region.timeNs() + region.durationNs(), 1);
-    } else if (event instanceof DeviceProgress next) {
+    } else if (event instanceof KernelSample sample) {
+queues.add(sample);
+} else if (event instanceof Fence fence && queues.isInUse()) {
+queues.add(fence);
+} else if (event instanceof DeviceProgress next) {
       progress = next;
     } else if (event instanceof DeepCopy copy && copy.site().timing() == Timing.DEVICE) {
       addKernel(copy.site(), copy.timeNs(), copy.byKernel() ? 0 : copy.durationNs(), 0);
@@ -171,6 +181,7 @@ final class Track {
   }
 
   private void addTick(Tick tick) {
+long completeNs = progress == null ? tick.timeNs() : Math.min(tick.timeNs(), progress.knownNs());
     Map<Integer, RegionPath> paths = new HashMap<>();
     Map<Integer, Runnable> innermostKernels = new TreeMap<>();
     for (OpenWork open : tick.open()) {
@@ -182,7 +193,9 @@ final class Track {
       if (open.kind() == Kind.REGION) {
         paths.put(open.thread(), path.child(open.name()));
         fill(activityOf(site), open.sinceNs(), tick.timeNs(), 1);
-      } else if (open.kind().isKernel() && open.timing() != Timing.DEVICE) {
+      } else if (open.timing() == Timing.LAUNCH && queues.isInUse()) {
+completeNs = Math.min(completeNs, open.sinceNs());
+} else if (open.kind().isKernel() && open.timing() != Timing.DEVICE) {
         innermostKernels.put(
             open.thread(), () -> addKernel(site, open.sinceNs(), soFarNs, soFarNs));
       }
@@ -198,7 +211,7 @@ final class Track {
       firstUseNs.keySet().forEach(gpu -> fillLate(new Activity(gpu), knownNs, tickedNs, 1));
     }
     knownNs =
-        Math.max(knownNs, progress == null ? tickedNs : Math.min(tickedNs, progress.knownNs()));
+        Math.max(knownNs, completeNs);
     progress = null;
     current = new Slice(Slice.indexOf(tickedNs) - 1);
     roomNs = -1;

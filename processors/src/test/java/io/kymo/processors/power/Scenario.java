@@ -1,5 +1,8 @@
 package io.kymo.processors.power;
 
+import io.kymo.events.DeviceProgress;
+import io.kymo.events.KernelSample;
+
 import io.kymo.events.Batch;
 import io.kymo.events.Device;
 import io.kymo.events.EnergyRow;
@@ -62,6 +65,7 @@ public final class Scenario {
     private RegionPath path = RegionPath.ROOT;
     public long nowNs;
     public int thread;
+private long delayNs;
 
     Rank(long startNs) {
       this.startNs = startNs;
@@ -109,7 +113,23 @@ public final class Scenario {
       return this;
     }
 
-    public Rank drop() {
+    /** Has the device report its kernels so late, with its progress before each tick. */
+public Rank reportingAfter(long ns) {
+delayNs = ns;
+return this;
+}
+
+/** A launch that takes the host no time, and is fenced if it has a weight. */
+public Rank sampled(String name, long ns, double addedWatts, long weight) {
+Site site = site(Kind.FOR, name, GPU, Timing.LAUNCH);
+if (weight > 0) {
+facts.add(new KernelSample(site, nowNs, ns, 0, weight));
+}
+facts.add(new Kernel(site, nowNs, 0, 0, false));
+return outside(ns, addedWatts);
+}
+
+public Rank drop() {
       facts.add(new Gap(process, nowNs, 2));
       return this;
     }
@@ -119,10 +139,13 @@ public final class Scenario {
       for (long ns = (startNs / Tick.PERIOD_NS + 1) * Tick.PERIOD_NS;
           ns < nowNs;
           ns += Tick.PERIOD_NS) {
-        events.add(tick(ns));
+        if (delayNs > 0) {
+events.add(new DeviceProgress(process, ns, ns - delayNs - 10 * MS, 0, List.of()));
+}
+events.add(tick(ns));
       }
       events.add(tick(nowNs));
-      events.sort(Comparator.comparingLong(Scenario::completeNs));
+      events.sort(Comparator.comparingLong(event -> Math.min(nowNs, completeNs(event) + (event instanceof Kernel ? delayNs : 0))));
       events.add(0, new ProcessStarted(process, startNs, "app"));
       events.add(1, new Metadata(process, startNs, Metadata.METERS_KEY, RUN));
       events.add(new ProcessEnded(process, nowNs, ProcessState.FINISHED, "finalized"));

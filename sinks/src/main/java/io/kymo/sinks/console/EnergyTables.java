@@ -135,7 +135,7 @@ final class EnergyTables {
     }
     if (share.meter().counted() && share.unattributedMicrojoules() > 0) {
       notes.add(
-          "unattributed: drawn above the GPU's power limit, or while kernels were only launched, sampled or dropped.");
+          "unattributed: drawn above the GPU's power limit, or while kernels were only launched or dropped.");
     }
     if (each.sharedByRuns()) {
       notes.add(
