@@ -1,5 +1,7 @@
 package io.kymo.deployment;
 
+import tools.jackson.databind.JsonNode;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -117,7 +119,16 @@ class DeviceTimesIT {
   }
 
   @Test
-  void aFullRingLosesNoCountAndMisnamesNoTime() {
+void aKillLeavesOnlyTheUnreportedTimeUnattributed() {
+String nvml = "mkdir lib; ln -s " + Path.of("target/libvendors.so").toAbsolutePath() + " lib/libnvidia-ml.so.1; LD_LIBRARY_PATH=$PWD/lib ";
+box.shell(nvml + "kymo run --summary s.json -- " + WITH_CUPTI + box.app(START + "repeat 60; gpu k 100; done; sleep 3000; raise 9"));
+
+JsonNode gpu = box.totals().meters().get("gpu-1");
+assertThat(Totals.real(gpu, "unattributed_joules")).isPositive();
+assertThat(Totals.real(gpu, "kernel_joules")).isGreaterThan(Totals.real(gpu, "joules") / 2);
+}
+
+@Test void aFullRingLosesNoCountAndMisnamesNoTime() {
     Sandbox.Running job = box.start("kymo run --overflow drop --summary s.json -- " + WITH_CUPTI + box.app(START
         + "touch ready; await stopped; repeat 200000; queue a 1; queue b 2; done; touch full; await resumed; sleep 300; queue c 5; tell; finalize"));
     box.awaitFile("ready");

@@ -42,12 +42,17 @@ private static final int NAME_LIMIT = 100;
   /** Sites are shared among spans, so that they stay cheap as keys. */
   private final Map<Site, Site> sites = new HashMap<>();
 
-  private final Deque<String> lastCutOff = new ArrayDeque<>();
+  /** When the latest kernel ended on each of Kokkos's streams, which run theirs in order. */
+private final Map<Device, Long> latestEndNs = new HashMap<>();
+
+private final Deque<String> lastCutOff = new ArrayDeque<>();
 private boolean active;
   private long settledNs = Long.MIN_VALUE;
   private long dropped;
   private long untimed;
   private long statedUntimed;
+private long statedKnownNs;
+private long untimedSinceNs = Long.MAX_VALUE;
 
   private static final class Submission {
     final @Nullable Launch owner;
@@ -155,8 +160,9 @@ owner.untimed |= lost;
       owner.awaited--;
       emitIfComplete(owner);
     } else if (lost) {
-      untimed++;
-    }
+untimed++;
+untimedSinceNs = Math.min(untimedSinceNs, submission.timeNs);
+}
   }
 
   private void noteCutOff(String whole) {
@@ -181,7 +187,14 @@ lastCutOff.remove();
       return;
     }
     ledger.withheld -= 2;
-    untimed += launch.untimed ? 1 : 0;
+    Device stream = launch.onHost.site().device();
+if (launch.untimed) {
+untimed++;
+long queuedUntilNs = active || stream == null ? Long.MIN_VALUE : latestEndNs.getOrDefault(stream, Long.MIN_VALUE);
+untimedSinceNs = Math.min(untimedSinceNs, Math.max(launch.onHost.timeNs(), queuedUntilNs));
+} else if (stream != null && launch.device != null) {
+latestEndNs.put(stream, launch.startNs + launch.durationNs);
+}
     ledger.add(launch.toSpan(launch.onHost, this::shared));
     if (launch.copy != null) {
       launch.copy.addKernel(launch);
@@ -206,9 +219,11 @@ lastCutOff.remove();
       for (Submission submission : submissions.values()) {
         knownNs = submission.owner == null ? knownNs : Math.min(knownNs, submission.owner.startNs);
       }
-      ledger.add(
-          new DeviceProgress(ledger.process, timeNs, knownNs, untimedSoFar - statedUntimed, gpus));
-      statedUntimed = untimedSoFar;
+      long sinceNs = untimedSinceNs != Long.MAX_VALUE ? untimedSinceNs : statedKnownNs;
+ledger.add(new DeviceProgress(ledger.process, timeNs, knownNs, untimedSoFar - statedUntimed, sinceNs, gpus));
+statedUntimed = untimedSoFar;
+statedKnownNs = knownNs;
+untimedSinceNs = Long.MAX_VALUE;
     }
   }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sets the odds at which one process's kernels are fenced, so that the fences cost its budget. Half
- * of that goes to all kernels alike, which protects the rare ones, and half by their time.
+ * of that goes to all kernels alike, which protects the rare ones, and half by how much their totals vary.
  */
 final class Steering {
   /** The time over which rates are averaged. */
@@ -32,7 +32,13 @@ final class Steering {
 
     long samples;
     final Mean deviceNs = new Mean();
-    final Mean costNs = new Mean();
+    final Mean deviationNs = new Mean();
+final Mean costNs = new Mean();
+
+/** A kernel that has seemed steady may not be. */
+double uncertainNs() {
+return launches * (deviationNs.value + deviceNs.value / 20);
+}
   }
 
   /** It follows changes, but not one outlier. */
@@ -112,6 +118,7 @@ final class Steering {
     Slot slot = slot(slotNumber);
     slot.samples = samples;
     slot.deviceNs.add((double) deviceNs);
+slot.deviationNs.add(Math.abs((double) deviceNs - slot.deviceNs.value));
     sampled = slot;
     sampledCostNs =
         (double) Math.max(LEAST_COST_NS, 2 * latencyNs + launch.idleFenceNs())
@@ -130,17 +137,17 @@ final class Steering {
     double fading = Math.exp((double) (roundNs - timeNs) / MEMORY_NS);
     elapsedNs += (double) (timeNs - roundNs);
     roundNs = timeNs;
-    double busyNs = 1;
+    double uncertainNs = 1;
     double active = 0;
     for (Slot slot : slots.values()) {
-      busyNs += slot.launches * slot.deviceNs.value;
+      uncertainNs += slot.uncertainNs();
       active += Math.min(1, slot.launches);
     }
     double overspent = Math.max(1, spentNs / (budget * elapsedNs));
     double grantNs = budget * elapsedNs / (overspent * overspent);
     for (Map.Entry<Integer, Slot> entry : slots.entrySet()) {
       Slot slot = entry.getValue();
-      double share = (1 / Math.max(1, active) + slot.launches * slot.deviceNs.value / busyNs) / 2;
+      double share = (1 / Math.max(1, active) + slot.uncertainNs() / uncertainNs) / 2;
       double samples =
           share
               * grantNs

@@ -9,10 +9,11 @@ import java.util.List;
  * @param knownNs the device's work before this time has all been reported
  * @param untimed launches since the previous one whose device time was dropped or cut off; their
  *     spans have {@link Timing#LAUNCH}
+ * @param untimedSinceNs those did not start before this
  * @param gpus what has been added since the previous one
  */
 public record DeviceProgress(
-    ProcessInfo process, long timeNs, long knownNs, long untimed, List<GpuUse> gpus)
+    ProcessInfo process, long timeNs, long knownNs, long untimed, long untimedSinceNs, List<GpuUse> gpus)
     implements Event {
   public DeviceProgress {
     gpus = List.copyOf(gpus);

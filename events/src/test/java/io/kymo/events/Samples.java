@@ -97,7 +97,7 @@ public final class Samples {
             new Unmatched(PROCESS, ns, 2, text),
             new Gap(PROCESS, ns, amount()),
 new KernelSample(site, ns, amount(), amount(), 1 << random.nextInt(25)),
-new DeviceProgress(PROCESS, ns, -7, amount(), List.of(new GpuUse(text, amount()))),
+new DeviceProgress(PROCESS, ns, -7, amount(), ns, List.of(new GpuUse(text, amount()))),
             new Tick(
                 PROCESS,
                 ns,

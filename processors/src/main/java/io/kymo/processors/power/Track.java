@@ -77,6 +77,9 @@ private Slice current;
   private int latestGpu = Activity.HOST;
   private boolean dropped;
 
+/** Whether the device has reported work since the latest tick without progress. */
+private boolean isTraced;
+
   Track(Event first) {
     process = first.process();
     startNs = first.timeNs();
@@ -132,6 +135,8 @@ private Slice current;
 if (placed != null) {
 addKernel(placed.site(), placed.timeNs(), placed.durationNs(), placed.selfNs());
 return;
+} else if (site.timing() == Timing.LAUNCH && isTraced) {
+return; // the device's next progress says since when it may have run
 } else if (site.timing() == Timing.LAUNCH) { launchedNs.putIfAbsent(activity.device, timeNs);
       roomNs = -1;
       return;
@@ -141,8 +146,8 @@ if (sinceNs != null) {
 fill(new Activity(activity.device), sinceNs, timeNs, 1);
 }
 if (site.timing() == Timing.DEVICE || site.timing() == Timing.SAMPLED) {
-fillLate(activity, timeNs, timeNs + durationNs, 1);
-return;
+isTraced |= site.timing() == Timing.DEVICE;
+fillLate(activity, timeNs, timeNs + durationNs, 1); return;
 }
 if (recent.length < 16 * Math.min(activities.size(), RECENT_LIMIT)) {
       recent = new Activity[4 * recent.length];
@@ -208,11 +213,13 @@ completeNs = Math.min(completeNs, open.sinceNs());
     dropped = false;
     tickedNs = Math.max(tickedNs, tick.timeNs());
     if (progress != null && progress.untimed() > 0) {
-      firstUseNs.keySet().forEach(gpu -> fillLate(new Activity(gpu), knownNs, tickedNs, 1));
+      long sinceNs = Math.max(knownNs, progress.untimedSinceNs());
+firstUseNs.keySet().forEach(gpu -> fillLate(new Activity(gpu), sinceNs, tickedNs, 1));
     }
     knownNs =
         Math.max(knownNs, completeNs);
-    progress = null;
+    isTraced &= progress != null;
+progress = null;
     current = new Slice(Slice.indexOf(tickedNs) - 1);
     roomNs = -1;
   }

@@ -140,7 +140,7 @@ public Rank drop() {
           ns < nowNs;
           ns += Tick.PERIOD_NS) {
         if (delayNs > 0) {
-events.add(new DeviceProgress(process, ns, ns - delayNs - 10 * MS, 0, List.of()));
+events.add(new DeviceProgress(process, ns, ns - delayNs - 10 * MS, 0, 0, List.of()));
 }
 events.add(tick(ns));
       }
