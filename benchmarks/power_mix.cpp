@@ -109,8 +109,9 @@ void run(const std::vector<std::function<void()>> &chosen, double seconds, doubl
       redraw_s = now_s() + hold_s;
     }
     chosen[hold_s > 0 ? pick(random) : turn % chosen.size()]();
-    Kokkos::fence();
+    if (turn % 16 == 15) Kokkos::fence(); // keeps the queue short
   }
+  Kokkos::fence();
 }
 
 int main(int count, char **words) {

@@ -53,7 +53,10 @@ static long now_ns(void) {
 static void submit(const char *function, const char *symbol, long us) {
   static void (*_Atomic simulate)(const char *, const char *, long, long);
   static atomic_bool looked;
-  if (!looked) simulate = dlsym(RTLD_DEFAULT, "simulate_call"), looked = true;
+  if (!looked) {
+    simulate = dlsym(RTLD_DEFAULT, "simulate_call");
+    looked = true;
+  }
   long busy_ns = device_busy_until_ns, start_ns;
   do {
     start_ns = now_ns() > busy_ns ? now_ns() : busy_ns;

@@ -121,7 +121,8 @@ class CallbacksIT {
   void anAsynchronousKernelIsTimedBetweenFencesThatAreNotTheApplications() {
     Sandbox.Outcome run =
         box.profile(
-            "--timing fence --events e.jsonl", "init; gpu slow 50; kernel old-id 0x40001; copy Cuda a Host b 8; end-copy; tell; finalize");
+            "--timing fence --events e.jsonl",
+            "init; gpu slow 50; kernel old-id 0x40001; copy Cuda a Host b 8; end-copy; tell; finalize");
     Totals totals = box.totals();
 
     assertThat(run.told("fences")).isEqualTo(6);
@@ -140,7 +141,7 @@ class CallbacksIT {
     "--timing launch, init; gpu k 1",
     "--timing auto, init without-fence; gpu k 1",
     "--timing fence, init; for outer 0; gpu k 1; end 0",
-"--timing sampled, init; for outer 0; gpu k 1; end 0"
+    "--timing sampled, init; for outer 0; gpu k 1; end 0"
   })
   void aKernelThatCannotBeFencedIsLabelledLaunch(String options, String script) {
     Sandbox.Outcome run = box.profile(options, script + "; tell; finalize");
@@ -153,7 +154,9 @@ class CallbacksIT {
   @Test
   void aHostKernelThatStartsMeanwhileCancelsTheClosingFence() {
     Sandbox.Outcome run =
-        box.profile("--timing fence", "init; launch k 0; thread; for host 1; done; join; end 0; tell; finalize");
+        box.profile(
+            "--timing fence",
+            "init; launch k 0; thread; for host 1; done; join; end 0; tell; finalize");
 
     assertThat(run.told("fences")).isEqualTo(1);
     assertThat(text(box.totals().kernel("k"), "timing")).isEqualTo("launch");

@@ -1,6 +1,10 @@
 package io.kymo.deployment;
 
-import tools.jackson.databind.JsonNode;
+import static io.kymo.deployment.Totals.number;
+import static io.kymo.deployment.Totals.text;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,12 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import static io.kymo.deployment.Totals.number;
-import static io.kymo.deployment.Totals.text;
-import static org.assertj.core.api.Assertions.tuple;
+import tools.jackson.databind.JsonNode;
 
 /** The built CUPTI library, against a stand-in for CUPTI on a simulated device. */
 class DeviceTimesIT {
@@ -30,11 +29,20 @@ class DeviceTimesIT {
 
   @BeforeEach
   void needsTheLibrary() {
-    assumeTrue(Files.exists(Sandbox.HOME.resolve("lib/libkymo_cupti.so")), "CUDA's headers are not installed");
+    assumeTrue(
+        Files.exists(Sandbox.HOME.resolve("lib/libkymo_cupti.so")),
+        "CUDA's headers are not installed");
   }
 
   private Sandbox.Outcome run(String options, String fault, String script) {
-    return box.shell("CUPTI_FAULT=" + fault + " kymo run --summary s.json " + options + " -- " + WITH_CUPTI + box.app(START + script));
+    return box.shell(
+        "CUPTI_FAULT="
+            + fault
+            + " kymo run --summary s.json "
+            + options
+            + " -- "
+            + WITH_CUPTI
+            + box.app(START + script));
   }
 
   private Map<String, Long> countsByTiming(String name) {
@@ -45,7 +53,11 @@ class DeviceTimesIT {
 
   @Test
   void everyPieceOfWorkGetsItsNameRegionAndTime() {
-    Sandbox.Outcome run = run("--events e.jsonl --record r.kymo", "", """
+    Sandbox.Outcome run =
+        run(
+                "--events e.jsonl --record r.kymo",
+                "",
+                """
         push outer
           repeat 300; queue one 20; done
           launch two 0; submit cuMemcpyAsync - 3; submit cuLaunchKernel a 100; submit cuLaunchKernel b 200; end 0
@@ -58,26 +70,42 @@ class DeviceTimesIT {
         pop
         copy Host a CudaHostPinned b 8; end-copy
         thread; submit cuMemcpyAsync - 5; done; join
-        tell; finalize""").succeeded();
+        tell; finalize""")
+            .succeeded();
     Totals totals = box.totals();
 
     assertThat(run.told("fences")).isZero();
     assertThat(totals.list("kernels"))
         .allMatch(row -> text(row, "timing").equals("device"))
-        .extracting(row -> text(row, "name"), row -> text(row, "kind"), row -> number(row, "count"), row -> number(row, "total_ns") / 1000)
+        .extracting(
+            row -> text(row, "name"),
+            row -> text(row, "kind"),
+            row -> number(row, "count"),
+            row -> number(row, "total_ns") / 1000)
         .containsExactly(
-            tuple("one", "for", 300L, 6000L), tuple("gemm", "native", 1L, 700L), tuple("two", "for", 1L, 303L),
-            tuple("node", "native", 2L, 60L), tuple("remap", "for", 1L, 50L),
-            tuple("[copy to device]", "native", 1L, 5L), tuple("none", "for", 1L, 0L));
+            tuple("one", "for", 300L, 6000L),
+            tuple("gemm", "native", 1L, 700L),
+            tuple("two", "for", 1L, 303L),
+            tuple("node", "native", 2L, 60L),
+            tuple("remap", "for", 1L, 50L),
+            tuple("[copy to device]", "native", 1L, 5L),
+            tuple("none", "for", 1L, 0L));
     assertThat(totals.list("deep_copies"))
-        .extracting(row -> text(row, "timing") + (text(row, "timing").equals("device") ? number(row, "total_ns") : ""))
+        .extracting(
+            row ->
+                text(row, "timing")
+                    + (text(row, "timing").equals("device") ? number(row, "total_ns") : ""))
         .containsExactlyInAnyOrder("device40000", "device50000", "host");
     assertThat(number(totals.region("outer/inner"), "device_ns")).isEqualTo(850_000);
     assertThat(number(totals.region("outer"), "device_ns")).isEqualTo(7_153_000);
     assertThat(number(totals.only("gpus"), "busy_ns")).isEqualTo(7_158_000);
     assertThat(totals.events("untimed") + totals.events("dropped")).isZero();
-    assertThat(totals.events("received")).as("a native kernel counts as two").isEqualTo(run.told("emitted") + 8);
-    assertThat(run.err()).contains("GPUs (overlap", "0000:C1:00.0", "device: the GPU's own").doesNotContain("! ");
+    assertThat(totals.events("received"))
+        .as("a native kernel counts as two")
+        .isEqualTo(run.told("emitted") + 8);
+    assertThat(run.err())
+        .contains("GPUs (overlap", "0000:C1:00.0", "device: the GPU's own")
+        .doesNotContain("! ");
     assertThat(box.read("e.jsonl")).contains("\"index\":3,\"instance\":5,\"stream\":14");
     EventSchema.assertValid(box.events("e.jsonl"));
     for (String source : List.of("r.kymo", "e.jsonl", "s.json")) {
@@ -88,7 +116,11 @@ class DeviceTimesIT {
 
   @Test
   void threadsKeepTheirOwnKernels() {
-    run("", "", "thread; repeat 5000; queue a 1; done; done; repeat 5000; queue b 2; done; join; finalize").succeeded();
+    run(
+            "",
+            "",
+            "thread; repeat 5000; queue a 1; done; done; repeat 5000; queue b 2; done; join; finalize")
+        .succeeded();
     assertThat(number(box.totals().kernel("a"), "total_ns")).isEqualTo(5_000_000);
     assertThat(number(box.totals().kernel("b"), "total_ns")).isEqualTo(10_000_000);
   }
@@ -105,8 +137,14 @@ class DeviceTimesIT {
   @ValueSource(strings = {"raise 9", "exit 0"})
   void timesComeBehindAKernelThatNeverEnds(String end) {
     String script = "repeat 3; gpu quick 1; done; gpu hung 3600000; await seen; tell;" + end;
-    Sandbox.Running job = box.start("kymo run --summary s.json --events e.jsonl -- " + WITH_CUPTI + box.app(START + script));
-    Sandbox.await("device times", () -> box.exists("e.jsonl") && box.read("e.jsonl").split("\"quick\"", -1).length == 4);
+    Sandbox.Running job =
+        box.start(
+            "kymo run --summary s.json --events e.jsonl -- "
+                + WITH_CUPTI
+                + box.app(START + script));
+    Sandbox.await(
+        "device times",
+        () -> box.exists("e.jsonl") && box.read("e.jsonl").split("\"quick\"", -1).length == 4);
     box.write("seen", "");
     Sandbox.Outcome run = job.finish();
 
@@ -119,18 +157,31 @@ class DeviceTimesIT {
   }
 
   @Test
-void aKillLeavesOnlyTheUnreportedTimeUnattributed() {
-String nvml = "mkdir lib; ln -s " + Path.of("target/libvendors.so").toAbsolutePath() + " lib/libnvidia-ml.so.1; LD_LIBRARY_PATH=$PWD/lib ";
-box.shell(nvml + "kymo run --summary s.json -- " + WITH_CUPTI + box.app(START + "repeat 60; gpu k 100; done; sleep 3000; raise 9"));
+  void aKillLeavesOnlyTheUnreportedTimeUnattributed() {
+    String nvml =
+        "mkdir lib; ln -s "
+            + Path.of("target/libvendors.so").toAbsolutePath()
+            + " lib/libnvidia-ml.so.1; LD_LIBRARY_PATH=$PWD/lib ";
+    box.shell(
+        nvml
+            + "kymo run --summary s.json -- "
+            + WITH_CUPTI
+            + box.app(START + "repeat 60; gpu k 100; done; sleep 3000; raise 9"));
 
-JsonNode gpu = box.totals().meters().get("gpu-1");
-assertThat(Totals.real(gpu, "unattributed_joules")).isPositive();
-assertThat(Totals.real(gpu, "kernel_joules")).isGreaterThan(Totals.real(gpu, "joules") / 2);
-}
+    JsonNode gpu = box.totals().meters().get("gpu-1");
+    assertThat(Totals.real(gpu, "unattributed_joules")).isPositive();
+    assertThat(Totals.real(gpu, "kernel_joules")).isGreaterThan(Totals.real(gpu, "joules") / 2);
+  }
 
-@Test void aFullRingLosesNoCountAndMisnamesNoTime() {
-    Sandbox.Running job = box.start("kymo run --overflow drop --summary s.json -- " + WITH_CUPTI + box.app(START
-        + "touch ready; await stopped; repeat 200000; queue a 1; queue b 2; done; touch full; await resumed; sleep 300; queue c 5; tell; finalize"));
+  @Test
+  void aFullRingLosesNoCountAndMisnamesNoTime() {
+    Sandbox.Running job =
+        box.start(
+            "kymo run --overflow drop --summary s.json -- "
+                + WITH_CUPTI
+                + box.app(
+                    START
+                        + "touch ready; await stopped; repeat 200000; queue a 1; queue b 2; done; touch full; await resumed; sleep 300; queue c 5; tell; finalize"));
     box.awaitFile("ready");
     box.signalCollectors("STOP");
     box.write("stopped", "");
@@ -142,15 +193,22 @@ assertThat(Totals.real(gpu, "kernel_joules")).isGreaterThan(Totals.real(gpu, "jo
 
     long unowned = totals.counts().getOrDefault("_Z7functor", 0L);
     assertThat(totals.events("dropped")).isPositive();
-    assertThat(totals.events("received") + totals.events("dropped") - 2 * unowned).isEqualTo(run.told("emitted"));
+    assertThat(totals.events("received") + totals.events("dropped") - 2 * unowned)
+        .isEqualTo(run.told("emitted"));
     assertThat(totals.list("kernels"))
-        .filteredOn(row -> text(row, "timing").equals("device") && text(row, "name").matches("[ab]"))
-        .extracting(row -> text(row, "name"), row -> number(row, "min_ns"), row -> number(row, "max_ns"))
+        .filteredOn(
+            row -> text(row, "timing").equals("device") && text(row, "name").matches("[ab]"))
+        .extracting(
+            row -> text(row, "name"), row -> number(row, "min_ns"), row -> number(row, "max_ns"))
         .containsExactly(tuple("b", 2000L, 2000L), tuple("a", 1000L, 1000L));
   }
 
   @ParameterizedTest
-  @CsvSource({"held, another profiler holds CUPTI", "driver, NOT_INITIALIZED", "newer, CUPTI is from CUDA 99"})
+  @CsvSource({
+    "held, another profiler holds CUPTI",
+    "driver, NOT_INITIALIZED",
+    "newer, CUPTI is from CUDA 99"
+  })
   void withoutCuptiItSamplesAndSaysSoOnce(String fault, String reason) {
     Sandbox.Outcome run = run("", fault, "repeat 9; gpu k 1; done; finalize").succeeded();
     assertThat(countsByTiming("k")).isEqualTo(Map.of("sampled", 9L));
@@ -159,7 +217,12 @@ assertThat(Totals.real(gpu, "kernel_joules")).isGreaterThan(Totals.real(gpu, "jo
 
   @Test
   void ifRecordsNeverComeItTurnsToSampling() {
-    Sandbox.Outcome run = run("", "silent", "repeat 5000; queue k 1; done; repeat 50; sleep 20; queue k 1; done; finalize").succeeded();
+    Sandbox.Outcome run =
+        run(
+                "",
+                "silent",
+                "repeat 5000; queue k 1; done; repeat 50; sleep 20; queue k 1; done; finalize")
+            .succeeded();
     assertThat(countsByTiming("k")).containsKey("sampled").doesNotContainKey("device");
     assertThat(box.totals().counts()).isEqualTo(Map.of("k", 5050L));
     assertThat(run.err()).containsOnlyOnce("CUPTI stopped delivering records");
@@ -168,7 +231,8 @@ assertThat(Totals.real(gpu, "kernel_joules")).isGreaterThan(Totals.real(gpu, "jo
   @Test
   void theLibraryIsLoadedOnlyForDeviceTimesOnCuda() {
     String script = box.app(START + "kernel k 1; finalize");
-    String loads = "kymo run %s -- env LD_DEBUG=files %s" + script + " 2>&1 | grep -c 'init: .*libkymo_cupti'";
+    String loads =
+        "kymo run %s -- env LD_DEBUG=files %s" + script + " 2>&1 | grep -c 'init: .*libkymo_cupti'";
     assertThat(box.shell(loads.formatted("", WITH_CUPTI)).out()).isEqualTo("1\n");
     assertThat(box.shell(loads.formatted("--timing sampled", WITH_CUPTI)).out()).isEqualTo("0\n");
     assertThat(box.shell(loads.formatted("", "")).out()).isEqualTo("0\n");
@@ -176,7 +240,8 @@ assertThat(Totals.real(gpu, "kernel_joules")).isGreaterThan(Totals.real(gpu, "jo
 
   @Test
   void aForkedChildLeavesTheTracerToItsParent() {
-    run("", "", "queue parent 10; fork; kernel child 1; done; wait; queue parent 10; finalize").succeeded();
+    run("", "", "queue parent 10; fork; kernel child 1; done; wait; queue parent 10; finalize")
+        .succeeded();
     assertThat(countsByTiming("parent")).isEqualTo(Map.of("device", 2L));
     assertThat(countsByTiming("child")).isEqualTo(Map.of("host", 1L));
   }

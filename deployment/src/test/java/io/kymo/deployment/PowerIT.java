@@ -119,7 +119,8 @@ class PowerIT {
         .isEqualTo(microjoules(meter, "joules"));
     assertThat(totals.list("processes"))
         .hasSize(4)
-        .allSatisfy(rank -> assertThat(Totals.real(rank, "watts")).isBetween(40.0, 60.0));
+        // A rank that is out of step has the meter to itself while the others sleep.
+        .allSatisfy(rank -> assertThat(Totals.real(rank, "watts")).isBetween(40.0, 70.0));
     assertThat(
             box.events("e.jsonl").stream()
                 .filter(event -> Totals.text(event, "type").equals("power_sample"))

@@ -103,10 +103,12 @@ class ReportIT {
     assertThat(box.shell("cksum s.json r.kymo; ls -A").out()).isEqualTo(before);
   }
 
-  @Test
-  void aRecordingOfVersion1OpensWhole() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"version1.kymo", "version2.kymo", "version2.json"})
+  void anOlderFileOpensWhole(String file) throws IOException {
     Path stored = Path.of("src/test/resources").toAbsolutePath();
-    box.shell("kymo report --summary s.json " + stored.resolve("version1.kymo")).succeeded();
-    assertThat(box.read("s.json")).isEqualTo(Files.readString(stored.resolve("version1.json")));
+    box.shell("kymo report --summary s.json " + stored.resolve(file)).succeeded();
+    assertThat(box.read("s.json").replaceAll(",\"untimed\":0|,\"gpus\":\\[]", ""))
+        .isEqualTo(Files.readString(stored.resolve(file.replace(".kymo", ".json"))));
   }
 }

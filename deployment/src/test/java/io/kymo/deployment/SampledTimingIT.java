@@ -1,16 +1,19 @@
 package io.kymo.deployment;
 
+import static io.kymo.deployment.Totals.number;
+import static io.kymo.deployment.Totals.text;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
 import tools.jackson.databind.JsonNode;
 
-import static io.kymo.deployment.Totals.number;
-import static io.kymo.deployment.Totals.text;
-
-/** Sampled timing on a simulated device. A busy machine lengthens fences, so times have lower bounds. */
+/**
+ * Sampled timing on a simulated device. A busy machine lengthens fences, so times have lower
+ * bounds.
+ */
 class SampledTimingIT {
   private static final String HIP = " 0x3000001";
 
@@ -18,8 +21,10 @@ class SampledTimingIT {
 
   @Test
   void countsEveryLaunchAndFencesFew() {
-    Sandbox.Outcome run = box.profile("--timing sampled --events e.jsonl --record r.kymo",
-        "init; repeat 6; queue rare 900; repeat 1000; queue long 200; queue short 60; done; done; drain; tell; finalize");
+    Sandbox.Outcome run =
+        box.profile(
+            "--timing sampled --events e.jsonl --record r.kymo",
+            "init; repeat 6; queue rare 900; repeat 1000; queue long 200; queue short 60; done; done; drain; tell; finalize");
     Totals totals = box.totals();
 
     assertThat(totals.counts()).isEqualTo(Map.of("rare", 6L, "long", 6000L, "short", 6000L));
@@ -27,11 +32,14 @@ class SampledTimingIT {
     assertThat(totals.events("received")).isEqualTo(run.told("emitted"));
     assertThat(run.told("fences")).isBetween(3 * 12L, 3 * 4000L);
     assertThat(number(totals.kernel("rare"), "timed")).isGreaterThanOrEqualTo(4);
-    Map.of("rare", 900_000L, "long", 200_000L, "short", 60_000L).forEach((name, ns) -> {
-      JsonNode row = totals.kernel(name);
-      assertThat(number(row, "p50_ns")).as(name).isBetween(ns * 9 / 10, ns * 11 / 10);
-      assertThat(number(row, "total_ns")).isStrictlyBetween(number(row, "total_low_ns"), number(row, "total_high_ns"));
-    });
+    Map.of("rare", 900_000L, "long", 200_000L, "short", 60_000L)
+        .forEach(
+            (name, ns) -> {
+              JsonNode row = totals.kernel(name);
+              assertThat(number(row, "p50_ns")).as(name).isBetween(ns * 9 / 10, ns * 11 / 10);
+              assertThat(number(row, "total_ns"))
+                  .isStrictlyBetween(number(row, "total_low_ns"), number(row, "total_high_ns"));
+            });
     assertThat(totals.list("fences")).isEmpty();
     assertThat(run.err()).contains("+/-", "sampled: calls are exact").doesNotContain("! ");
     EventSchema.assertValid(box.events("e.jsonl"));
@@ -53,15 +61,19 @@ class SampledTimingIT {
 
   @Test
   void anotherThreadsWorkStaysOutOfASample() {
-    box.profile("--timing sampled --timing-budget 50",
+    box.profile(
+        "--timing sampled --timing-budget 50",
         "init; thread; repeat 300; queue long 3000; sleep 1; done; done; repeat 300; queue short 500; sleep 1; done; join; finalize");
     assertThat(number(box.totals().kernel("short"), "p50_ns")).isLessThan(2_500_000);
   }
 
   @Test
   void withoutACollectorsOddsFencesGrowRare() {
-    Sandbox.Running job = box.start("kymo run --timing sampled -- " + box.app(
-        "init; touch ready; await stopped; repeat 100000; queue k 0; copy Cuda a Host b 8; end-copy; done; tell; touch done; finalize"));
+    Sandbox.Running job =
+        box.start(
+            "kymo run --timing sampled -- "
+                + box.app(
+                    "init; touch ready; await stopped; repeat 100000; queue k 0; copy Cuda a Host b 8; end-copy; done; tell; touch done; finalize"));
     box.awaitFile("ready");
     box.signalCollectors("STOP");
     box.write("stopped", "");
@@ -73,7 +85,8 @@ class SampledTimingIT {
   @Test
   void isWhatAutoUsesOnOtherBackendsAndSaysSoOnce() {
     String app = box.app("init; repeat 9; gpu k 1" + HIP + "; done; finalize");
-    Sandbox.Outcome run = box.shell("kymo run --summary s.json -- sh -c '" + app + "; " + app + "'").succeeded();
+    Sandbox.Outcome run =
+        box.shell("kymo run --summary s.json -- sh -c '" + app + "; " + app + "'").succeeded();
     assertThat(text(box.totals().kernel("k"), "timing")).isEqualTo("sampled");
     assertThat(box.totals().counts()).isEqualTo(Map.of("k", 18L));
     assertThat(run.err()).containsOnlyOnce("since Kymo reads device times on CUDA only");

@@ -1,8 +1,5 @@
 package io.kymo.emitter;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-
 import io.kymo.events.Device;
 import io.kymo.events.DeviceProgress;
 import io.kymo.events.GpuUse;
@@ -10,14 +7,14 @@ import io.kymo.events.Kernel;
 import io.kymo.events.Site;
 import io.kymo.events.Span;
 import io.kymo.events.Timing;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +27,7 @@ final class DeviceJoiner {
   private static final int SUBMISSION_LIMIT = 500_000;
 
   private static final int NAMED_AT_CUT_OFF = 4;
-private static final int NAME_LIMIT = 100;
+  private static final int NAME_LIMIT = 100;
 
   private final GpuClocks clocks;
   private final Ledger ledger;
@@ -43,16 +40,16 @@ private static final int NAME_LIMIT = 100;
   private final Map<Site, Site> sites = new HashMap<>();
 
   /** When the latest kernel ended on each of Kokkos's streams, which run theirs in order. */
-private final Map<Device, Long> latestEndNs = new HashMap<>();
+  private final Map<Device, Long> latestEndNs = new HashMap<>();
 
-private final Deque<String> lastCutOff = new ArrayDeque<>();
-private boolean active;
+  private final Deque<String> lastCutOff = new ArrayDeque<>();
+  private boolean active;
   private long settledNs = Long.MIN_VALUE;
   private long dropped;
   private long untimed;
   private long statedUntimed;
-private long statedKnownNs;
-private long untimedSinceNs = Long.MAX_VALUE;
+  private long statedKnownNs;
+  private long untimedSinceNs = Long.MAX_VALUE;
 
   private static final class Submission {
     final @Nullable Launch owner;
@@ -141,40 +138,43 @@ private long untimedSinceNs = Long.MAX_VALUE;
   /** The process has ended. Where it hung on the device, its last launches show in what. */
   void cutOff(long timeNs, boolean finished) {
     active = false;
-submissions.values().forEach(submission -> close(submission, true));
-submissions.clear();
-if (!finished && !lastCutOff.isEmpty()) {
-ledger.noticeOnce(timeNs, "The last launches that the GPU had not reported as finished: " + String.join(", ", lastCutOff));
-}
-}
+    submissions.values().forEach(submission -> close(submission, true));
+    submissions.clear();
+    if (!finished && !lastCutOff.isEmpty()) {
+      ledger.noticeOnce(
+          timeNs,
+          "The last launches that the GPU had not reported as finished: "
+              + String.join(", ", lastCutOff));
+    }
+  }
 
-/** Silence about a copy or a graph means that it had no work, unless there is reason to doubt. */
+  /** Silence about a copy or a graph means that it had no work, unless there is reason to doubt. */
   private void close(Submission submission, boolean inDoubt) {
     boolean lost = !submission.answered && (submission.oneKernel || inDoubt);
     Launch owner = submission.owner;
     if (owner != null) {
       if (lost && !active && owner.onHost != null) {
-noteCutOff(owner.onHost.name());
-}
-owner.untimed |= lost;
+        noteCutOff(owner.onHost.name());
+      }
+      owner.untimed |= lost;
       owner.awaited--;
       emitIfComplete(owner);
     } else if (lost) {
-untimed++;
-untimedSinceNs = Math.min(untimedSinceNs, submission.timeNs);
-}
+      untimed++;
+      untimedSinceNs = Math.min(untimedSinceNs, submission.timeNs);
+    }
   }
 
   private void noteCutOff(String whole) {
-String name = whole.length() > NAME_LIMIT ? whole.substring(0, NAME_LIMIT) + "..." : whole;
-lastCutOff.remove(name);
-lastCutOff.add(name);
-if (lastCutOff.size() > NAMED_AT_CUT_OFF) {
-lastCutOff.remove();
-}
-}
+    String name = whole.length() > NAME_LIMIT ? whole.substring(0, NAME_LIMIT) + "..." : whole;
+    lastCutOff.remove(name);
+    lastCutOff.add(name);
+    if (lastCutOff.size() > NAMED_AT_CUT_OFF) {
+      lastCutOff.remove();
+    }
+  }
 
-/** Takes the span of a kernel or copy that has ended on the host. */
+  /** Takes the span of a kernel or copy that has ended on the host. */
   void end(Launch launch, Span onHost) {
     launch.onHost = onHost;
     launch.untimed |= onHost.site().timing() != Timing.DEVICE;
@@ -188,13 +188,16 @@ lastCutOff.remove();
     }
     ledger.withheld -= 2;
     Device stream = launch.onHost.site().device();
-if (launch.untimed) {
-untimed++;
-long queuedUntilNs = active || stream == null ? Long.MIN_VALUE : latestEndNs.getOrDefault(stream, Long.MIN_VALUE);
-untimedSinceNs = Math.min(untimedSinceNs, Math.max(launch.onHost.timeNs(), queuedUntilNs));
-} else if (stream != null && launch.device != null) {
-latestEndNs.put(stream, launch.startNs + launch.durationNs);
-}
+    if (launch.untimed) {
+      untimed++;
+      long queuedUntilNs =
+          active || stream == null
+              ? Long.MIN_VALUE
+              : latestEndNs.getOrDefault(stream, Long.MIN_VALUE);
+      untimedSinceNs = Math.min(untimedSinceNs, Math.max(launch.onHost.timeNs(), queuedUntilNs));
+    } else if (stream != null && launch.device != null) {
+      latestEndNs.put(stream, launch.startNs + launch.durationNs);
+    }
     ledger.add(launch.toSpan(launch.onHost, this::shared));
     if (launch.copy != null) {
       launch.copy.addKernel(launch);
@@ -220,10 +223,12 @@ latestEndNs.put(stream, launch.startNs + launch.durationNs);
         knownNs = submission.owner == null ? knownNs : Math.min(knownNs, submission.owner.startNs);
       }
       long sinceNs = untimedSinceNs != Long.MAX_VALUE ? untimedSinceNs : statedKnownNs;
-ledger.add(new DeviceProgress(ledger.process, timeNs, knownNs, untimedSoFar - statedUntimed, sinceNs, gpus));
-statedUntimed = untimedSoFar;
-statedKnownNs = knownNs;
-untimedSinceNs = Long.MAX_VALUE;
+      ledger.add(
+          new DeviceProgress(
+              ledger.process, timeNs, knownNs, untimedSoFar - statedUntimed, sinceNs, gpus));
+      statedUntimed = untimedSoFar;
+      statedKnownNs = knownNs;
+      untimedSinceNs = Long.MAX_VALUE;
     }
   }
 }

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sets the odds at which one process's kernels are fenced, so that the fences cost its budget. Half
- * of that goes to all kernels alike, which protects the rare ones, and half by how much their totals vary.
+ * of that goes to all kernels alike, which protects the rare ones, and half by how much their
+ * totals vary.
  */
 final class Steering {
   /** The time over which rates are averaged. */
@@ -19,6 +20,9 @@ final class Steering {
 
   /** The device idles after each of two fences. This is that on an H100, whatever was measured. */
   private static final long LEAST_COST_NS = 20_000;
+
+  /** What counting a launch costs, which comes out of the budget first. */
+  private static final double COUNTING_NS = 40;
 
   /** Where the odds go. */
   interface Odds {
@@ -33,12 +37,12 @@ final class Steering {
     long samples;
     final Mean deviceNs = new Mean();
     final Mean deviationNs = new Mean();
-final Mean costNs = new Mean();
+    final Mean costNs = new Mean();
 
-/** A kernel that has seemed steady may not be. */
-double uncertainNs() {
-return launches * (deviationNs.value + deviceNs.value / 20);
-}
+    /** A kernel that has seemed steady may not be. */
+    double uncertainNs() {
+      return launches * (deviationNs.value + deviceNs.value / 20);
+    }
   }
 
   /** It follows changes, but not one outlier. */
@@ -118,7 +122,7 @@ return launches * (deviationNs.value + deviceNs.value / 20);
     Slot slot = slot(slotNumber);
     slot.samples = samples;
     slot.deviceNs.add((double) deviceNs);
-slot.deviationNs.add(Math.abs((double) deviceNs - slot.deviceNs.value));
+    slot.deviationNs.add(Math.abs((double) deviceNs - slot.deviceNs.value));
     sampled = slot;
     sampledCostNs =
         (double) Math.max(LEAST_COST_NS, 2 * latencyNs + launch.idleFenceNs())
@@ -139,12 +143,15 @@ slot.deviationNs.add(Math.abs((double) deviceNs - slot.deviceNs.value));
     roundNs = timeNs;
     double uncertainNs = 1;
     double active = 0;
+    double countingNs = 0;
     for (Slot slot : slots.values()) {
       uncertainNs += slot.uncertainNs();
       active += Math.min(1, slot.launches);
+      countingNs += COUNTING_NS * slot.launches;
     }
-    double overspent = Math.max(1, spentNs / (budget * elapsedNs));
-    double grantNs = budget * elapsedNs / (overspent * overspent);
+    double forFencesNs = Math.max(budget * elapsedNs - countingNs, budget * elapsedNs / 3);
+    double overspent = Math.max(1, spentNs / forFencesNs);
+    double grantNs = forFencesNs / (overspent * overspent);
     for (Map.Entry<Integer, Slot> entry : slots.entrySet()) {
       Slot slot = entry.getValue();
       double share = (1 / Math.max(1, active) + slot.uncertainNs() / uncertainNs) / 2;

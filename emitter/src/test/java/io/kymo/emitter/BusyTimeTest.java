@@ -1,11 +1,12 @@
 package io.kymo.emitter;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.BitSet;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BusyTimeTest {
   private static final long MS = 1_000_000;
@@ -21,7 +22,8 @@ class BusyTimeTest {
         int to = from + random.nextInt(i % 50 == 0 ? 900 : 8);
         int before = covered.cardinality();
         covered.set(from, to);
-        assertThat(busy.add(from * 10_000L, to * 10_000L)).isEqualTo((covered.cardinality() - before) * 10_000L);
+        assertThat(busy.add(from * 10_000L, to * 10_000L))
+            .isEqualTo((covered.cardinality() - before) * 10_000L);
       }
     }
   }

@@ -13,7 +13,12 @@ import java.util.List;
  * @param gpus what has been added since the previous one
  */
 public record DeviceProgress(
-    ProcessInfo process, long timeNs, long knownNs, long untimed, long untimedSinceNs, List<GpuUse> gpus)
+    ProcessInfo process,
+    long timeNs,
+    long knownNs,
+    long untimed,
+    long untimedSinceNs,
+    List<GpuUse> gpus)
     implements Event {
   public DeviceProgress {
     gpus = List.copyOf(gpus);

@@ -61,7 +61,12 @@ public final class Samples {
   private Site site(Kind kind) {
     RegionPath path =
         RegionPath.of(Stream.generate(() -> any(TEXTS)).limit(random.nextInt(4)).toList());
-    Device device = random.nextBoolean() ? null : random.nextBoolean() ? Device.fromKokkosId(random.nextInt()) : new Device(Device.Backend.CUDA, 1, 2, 14);
+    Device device =
+        random.nextBoolean()
+            ? null
+            : random.nextBoolean()
+                ? Device.fromKokkosId(random.nextInt())
+                : new Device(Device.Backend.CUDA, 1, 2, 14);
     return new Site(
         PROCESS, random.nextInt(2), kind, any(TEXTS), path, device, any(List.of(Timing.values())));
   }
@@ -81,7 +86,8 @@ public final class Samples {
                   9,
                   4,
                   false,
-                  new DeepCopy.Transfer("Host", text, "Cuda", "to", amount()), random.nextBoolean())
+                  new DeepCopy.Transfer("Host", text, "Cuda", "to", amount()),
+                  random.nextBoolean())
               : Span.of(
                   site(kind), amount(), selfNs + random.nextInt(2), selfNs, random.nextBoolean()));
     }
@@ -96,8 +102,8 @@ public final class Samples {
             new Metadata(PROCESS, ns, "key", text),
             new Unmatched(PROCESS, ns, 2, text),
             new Gap(PROCESS, ns, amount()),
-new KernelSample(site, ns, amount(), amount(), 1 << random.nextInt(25)),
-new DeviceProgress(PROCESS, ns, -7, amount(), ns, List.of(new GpuUse(text, amount()))),
+            new KernelSample(site, ns, amount(), amount(), 1 << random.nextInt(25)),
+            new DeviceProgress(PROCESS, ns, -7, amount(), ns, List.of(new GpuUse(text, amount()))),
             new Tick(
                 PROCESS,
                 ns,
@@ -132,7 +138,7 @@ new DeviceProgress(PROCESS, ns, -7, amount(), ns, List.of(new GpuUse(text, amoun
   }
 
   public List<Event> windows() {
-TimingRow timed = row(Kind.FOR, any(TEXTS), Timing.FENCED, amount(), amount());
+    TimingRow timed = row(Kind.FOR, any(TEXTS), Timing.FENCED, amount(), amount());
     List<SpaceUsage.View> views = List.of(new SpaceUsage.View(any(TEXTS), amount()));
     return List.of(
         new TimingWindow(
@@ -140,10 +146,18 @@ TimingRow timed = row(Kind.FOR, any(TEXTS), Timing.FENCED, amount(), amount());
             0,
             amount(),
             new Counts(amount(), 2, 3, Map.of("timer", 4L), 5),
-List.of(timed, new TimingRow(timed.key(), timed.durations(), 1, 2, amount(), new Sampling(amount(), timed.durations(), amount(), amount()))),
-List.of(new OpenWork(0, Kind.REGION, "r", 1)),
-List.of(new GpuUse(any(TEXTS), amount()))),
-new MemoryWindow(
+            List.of(
+                timed,
+                new TimingRow(
+                    timed.key(),
+                    timed.durations(),
+                    1,
+                    2,
+                    amount(),
+                    new Sampling(amount(), timed.durations(), amount(), amount()))),
+            List.of(new OpenWork(0, Kind.REGION, "r", 1)),
+            List.of(new GpuUse(any(TEXTS), amount()))),
+        new MemoryWindow(
             PROCESS,
             0,
             amount(),

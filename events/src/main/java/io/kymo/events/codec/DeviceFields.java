@@ -44,7 +44,7 @@ final class DeviceFields {
   static void writeProgress(FieldWriter out, DeviceProgress progress) {
     out.number("known_ns", progress.knownNs());
     out.number("untimed", progress.untimed());
-out.number("untimed_since_ns", progress.untimedSinceNs());
+    out.number("untimed_since_ns", progress.untimedSinceNs());
     out.objects("gpus", progress.gpus(), DeviceFields::writeGpu);
   }
 
@@ -53,7 +53,8 @@ out.number("untimed_since_ns", progress.untimedSinceNs());
         process,
         timeNs,
         in.number("known_ns"),
-        in.amount("untimed"), in.number("untimed_since_ns"),
+        in.amount("untimed"),
+        in.number("untimed_since_ns"),
         in.objects("gpus", DeviceFields::readGpu));
   }
 

@@ -12,8 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Places sampled kernels in time. Each launch is taken to run after the one before it on its device,
- * for as long as its kernel's latest samples did. Every fence puts the model right again.
+ * Places sampled kernels in time. Each launch is taken to run after the one before it on its
+ * device, for as long as its kernel's latest samples did. Every fence puts the model right again.
  */
 final class QueueModel {
   /** What a sample still counts for after the next. */
@@ -34,7 +34,8 @@ final class QueueModel {
 
   void add(KernelSample sample) {
     Mean mean = kernels.computeIfAbsent(TimingRow.Key.of(sample.site()), key -> new Mean());
-    mean.weightedNs = FADING * mean.weightedNs + (double) sample.weight() * (double) sample.durationNs();
+    mean.weightedNs =
+        FADING * mean.weightedNs + (double) sample.weight() * (double) sample.durationNs();
     mean.weight = FADING * mean.weight + (double) sample.weight();
     mean.sample = sample;
   }
@@ -59,7 +60,10 @@ final class QueueModel {
     }
     KernelSample sample = mean.sample;
     mean.sample = null;
-    long startNs = sample != null ? sample.timeNs() : Math.max(launchedNs, freeNs.getOrDefault(device.index(), launchedNs));
+    long startNs =
+        sample != null
+            ? sample.timeNs()
+            : Math.max(launchedNs, freeNs.getOrDefault(device.index(), launchedNs));
     long ns = sample != null ? sample.durationNs() : Math.round(mean.weightedNs / mean.weight);
     freeNs.put(device.index(), startNs + ns);
     return new Kernel(site.on(device, Timing.SAMPLED), startNs, ns, ns, false);

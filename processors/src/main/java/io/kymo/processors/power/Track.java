@@ -1,14 +1,13 @@
 package io.kymo.processors.power;
 
-import io.kymo.events.Fence;
-import io.kymo.events.KernelSample;
-
 import io.kymo.events.Batch;
 import io.kymo.events.DeepCopy;
 import io.kymo.events.DeviceProgress;
 import io.kymo.events.Event;
+import io.kymo.events.Fence;
 import io.kymo.events.Gap;
 import io.kymo.events.Kernel;
+import io.kymo.events.KernelSample;
 import io.kymo.events.Kind;
 import io.kymo.events.Metadata;
 import io.kymo.events.OpenWork;
@@ -69,7 +68,7 @@ final class Track {
   private @Nullable Activity[] recent = new Activity[1024];
 
   private final QueueModel queues = new QueueModel();
-private Slice current;
+  private Slice current;
 
   /** How far into {@link #current} a kernel may end and need no more than adding; else -1. */
   private long roomNs = -1;
@@ -77,8 +76,8 @@ private Slice current;
   private int latestGpu = Activity.HOST;
   private boolean dropped;
 
-/** Whether the device has reported work since the latest tick without progress. */
-private boolean isTraced;
+  /** Whether the device has reported work since the latest tick without progress. */
+  private boolean isTraced;
 
   Track(Event first) {
     process = first.process();
@@ -132,39 +131,41 @@ private boolean isTraced;
       latestGpu = activity.device;
     }
     Kernel placed = site.timing() == Timing.LAUNCH ? queues.place(site, timeNs) : null;
-if (placed != null) {
-addKernel(placed.site(), placed.timeNs(), placed.durationNs(), placed.selfNs());
-return;
-} else if (site.timing() == Timing.LAUNCH && isTraced) {
-return; // the device's next progress says since when it may have run
-} else if (site.timing() == Timing.LAUNCH) { launchedNs.putIfAbsent(activity.device, timeNs);
+    if (placed != null) {
+      addKernel(placed.site(), placed.timeNs(), placed.durationNs(), placed.selfNs());
+      return;
+    } else if (site.timing() == Timing.LAUNCH && isTraced) {
+      return; // the device's next progress says since when it may have run
+    } else if (site.timing() == Timing.LAUNCH) {
+      launchedNs.putIfAbsent(activity.device, timeNs);
       roomNs = -1;
       return;
     }
     Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
-if (sinceNs != null) {
-fill(new Activity(activity.device), sinceNs, timeNs, 1);
-}
-if (site.timing() == Timing.DEVICE || site.timing() == Timing.SAMPLED) {
-isTraced |= site.timing() == Timing.DEVICE;
-fillLate(activity, timeNs, timeNs + durationNs, 1); return;
-}
-if (recent.length < 16 * Math.min(activities.size(), RECENT_LIMIT)) {
+    if (sinceNs != null) {
+      fill(new Activity(activity.device), sinceNs, timeNs, 1);
+    }
+    if (site.timing() == Timing.DEVICE || site.timing() == Timing.SAMPLED) {
+      isTraced |= site.timing() == Timing.DEVICE;
+      fillLate(activity, timeNs, timeNs + durationNs, 1);
+      return;
+    }
+    if (recent.length < 16 * Math.min(activities.size(), RECENT_LIMIT)) {
       recent = new Activity[4 * recent.length];
     }
     recent[site.hashCode() & (recent.length - 1)] = activity;
     activity.site = site;
-fill(activity, timeNs, timeNs + durationNs, (double) selfNs / Math.max(1, durationNs));
+    fill(activity, timeNs, timeNs + durationNs, (double) selfNs / Math.max(1, durationNs));
   }
 
   void add(Event event) {
     if (event instanceof Region region) {
       fill(activityOf(region.site()), region.timeNs(), region.timeNs() + region.durationNs(), 1);
     } else if (event instanceof KernelSample sample) {
-queues.add(sample);
-} else if (event instanceof Fence fence && queues.isInUse()) {
-queues.add(fence);
-} else if (event instanceof DeviceProgress next) {
+      queues.add(sample);
+    } else if (event instanceof Fence fence && queues.isInUse()) {
+      queues.add(fence);
+    } else if (event instanceof DeviceProgress next) {
       progress = next;
     } else if (event instanceof DeepCopy copy && copy.site().timing() == Timing.DEVICE) {
       addKernel(copy.site(), copy.timeNs(), copy.byKernel() ? 0 : copy.durationNs(), 0);
@@ -186,7 +187,8 @@ queues.add(fence);
   }
 
   private void addTick(Tick tick) {
-long completeNs = progress == null ? tick.timeNs() : Math.min(tick.timeNs(), progress.knownNs());
+    long completeNs =
+        progress == null ? tick.timeNs() : Math.min(tick.timeNs(), progress.knownNs());
     Map<Integer, RegionPath> paths = new HashMap<>();
     Map<Integer, Runnable> innermostKernels = new TreeMap<>();
     for (OpenWork open : tick.open()) {
@@ -199,8 +201,8 @@ long completeNs = progress == null ? tick.timeNs() : Math.min(tick.timeNs(), pro
         paths.put(open.thread(), path.child(open.name()));
         fill(activityOf(site), open.sinceNs(), tick.timeNs(), 1);
       } else if (open.timing() == Timing.LAUNCH && queues.isInUse()) {
-completeNs = Math.min(completeNs, open.sinceNs());
-} else if (open.kind().isKernel() && open.timing() != Timing.DEVICE) {
+        completeNs = Math.min(completeNs, open.sinceNs());
+      } else if (open.kind().isKernel() && open.timing() != Timing.DEVICE) {
         innermostKernels.put(
             open.thread(), () -> addKernel(site, open.sinceNs(), soFarNs, soFarNs));
       }
@@ -214,12 +216,11 @@ completeNs = Math.min(completeNs, open.sinceNs());
     tickedNs = Math.max(tickedNs, tick.timeNs());
     if (progress != null && progress.untimed() > 0) {
       long sinceNs = Math.max(knownNs, progress.untimedSinceNs());
-firstUseNs.keySet().forEach(gpu -> fillLate(new Activity(gpu), sinceNs, tickedNs, 1));
+      firstUseNs.keySet().forEach(gpu -> fillLate(new Activity(gpu), sinceNs, tickedNs, 1));
     }
-    knownNs =
-        Math.max(knownNs, completeNs);
+    knownNs = Math.max(knownNs, completeNs);
     isTraced &= progress != null;
-progress = null;
+    progress = null;
     current = new Slice(Slice.indexOf(tickedNs) - 1);
     roomNs = -1;
   }

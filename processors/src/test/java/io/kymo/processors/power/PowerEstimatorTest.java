@@ -1,8 +1,5 @@
 package io.kymo.processors.power;
 
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kymo.events.Device;
@@ -20,10 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.assertj.core.data.Offset;
 import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PowerEstimatorTest {
@@ -332,41 +331,46 @@ class PowerEstimatorTest {
     assertThat(summary.energy().total(true).orElseThrow().watts()).isCloseTo(400, CLOSELY);
   }
 
-  /** The same work each time. All samples come first, so only the process holds the estimator back. */
-private static Summary gpuMixTimedAs(Timing timing) {
-Scenario scenario = new Scenario();
-Random random = new Random(6);
-Scenario.Rank rank = scenario.rank(0).reportingAfter(timing == Timing.DEVICE ? 2500 * MS : 0);
-for (int phase = 0; phase < 200; phase++) {
-int favourite = random.nextInt(2);
-for (int i = 0; i < 100; i++) {
-int k = random.nextInt(4) > 0 ? favourite : 1 - favourite;
-long weight = random.nextInt(16) == 0 || phase == 0 ? 16 : 0;
-if (timing == Timing.SAMPLED) {
-rank.sampled("k" + k, (k + 1) * MS, 50 + 300 * k, weight);
-} else {
-rank.kernel("k" + k, Scenario.GPU, timing, (k + 1) * MS, 50 + 300 * k);
-}
-}
-}
-List<List<Event>> streams = scenario.meter(Scenario.GPU_METER, scenario.steps(100, 0)).streams();
-return Scenario.run(Stream.concat(streams.get(1).stream(), streams.get(0).stream()).toList());
-}
+  /**
+   * The same work each time. All samples come first, so only the process holds the estimator back.
+   */
+  private static Summary gpuMixTimedAs(Timing timing) {
+    Scenario scenario = new Scenario();
+    Random random = new Random(6);
+    Scenario.Rank rank = scenario.rank(0).reportingAfter(timing == Timing.DEVICE ? 2500 * MS : 0);
+    for (int phase = 0; phase < 200; phase++) {
+      int favourite = random.nextInt(2);
+      for (int i = 0; i < 100; i++) {
+        int k = random.nextInt(4) > 0 ? favourite : 1 - favourite;
+        long weight = random.nextInt(16) == 0 || phase == 0 ? 16 : 0;
+        if (timing == Timing.SAMPLED) {
+          rank.sampled("k" + k, (k + 1) * MS, 50 + 300 * k, weight);
+        } else {
+          rank.kernel("k" + k, Scenario.GPU, timing, (k + 1) * MS, 50 + 300 * k);
+        }
+      }
+    }
+    List<List<Event>> streams =
+        scenario.meter(Scenario.GPU_METER, scenario.steps(100, 0)).streams();
+    return Scenario.run(Stream.concat(streams.get(1).stream(), streams.get(0).stream()).toList());
+  }
 
-@ParameterizedTest
-@EnumSource(names = {"DEVICE", "SAMPLED"})
-void lateDeviceTimesAndSampledOnesGiveWhatFencedOnesDo(Timing timing) {
-Summary summary = gpuMixTimedAs(timing);
-Summary fenced = gpuMixTimedAs(Timing.FENCED);
+  @ParameterizedTest
+  @EnumSource(names = {"DEVICE", "SAMPLED"})
+  void lateDeviceTimesAndSampledOnesGiveWhatFencedOnesDo(Timing timing) {
+    Summary summary = gpuMixTimedAs(timing);
+    Summary fenced = gpuMixTimedAs(Timing.FENCED);
 
-assertThat(watts(summary, "k1")).isCloseTo(450, CLOSELY);
-for (String name : List.of("k0", "k1")) {
-assertThat(Scenario.row(summary, name).key().timing()).isEqualTo(timing);
-assertThat(Scenario.row(summary, name).energy()).isEqualTo(Scenario.row(fenced, name).energy());
-}
-}
+    assertThat(watts(summary, "k1")).isCloseTo(450, CLOSELY);
+    for (String name : List.of("k0", "k1")) {
+      assertThat(Scenario.row(summary, name).key().timing()).isEqualTo(timing);
+      assertThat(Scenario.row(summary, name).energy())
+          .isEqualTo(Scenario.row(fenced, name).energy());
+    }
+  }
 
-@Test void leavesLaunchedAndDroppedWorkUnattributed() {
+  @Test
+  void leavesLaunchedAndDroppedWorkUnattributed() {
     scenario
         .rank(0)
         .kernel("timed", Scenario.GPU, 1000 * MS, 100)

@@ -1,14 +1,13 @@
 package io.kymo.processors.power;
 
-import io.kymo.events.DeviceProgress;
-import io.kymo.events.KernelSample;
-
 import io.kymo.events.Batch;
 import io.kymo.events.Device;
+import io.kymo.events.DeviceProgress;
 import io.kymo.events.EnergyRow;
 import io.kymo.events.Event;
 import io.kymo.events.Gap;
 import io.kymo.events.Kernel;
+import io.kymo.events.KernelSample;
 import io.kymo.events.Kind;
 import io.kymo.events.Metadata;
 import io.kymo.events.Meter;
@@ -65,7 +64,7 @@ public final class Scenario {
     private RegionPath path = RegionPath.ROOT;
     public long nowNs;
     public int thread;
-private long delayNs;
+    private long delayNs;
 
     Rank(long startNs) {
       this.startNs = startNs;
@@ -114,22 +113,22 @@ private long delayNs;
     }
 
     /** Has the device report its kernels so late, with its progress before each tick. */
-public Rank reportingAfter(long ns) {
-delayNs = ns;
-return this;
-}
+    public Rank reportingAfter(long ns) {
+      delayNs = ns;
+      return this;
+    }
 
-/** A launch that takes the host no time, and is fenced if it has a weight. */
-public Rank sampled(String name, long ns, double addedWatts, long weight) {
-Site site = site(Kind.FOR, name, GPU, Timing.LAUNCH);
-if (weight > 0) {
-facts.add(new KernelSample(site, nowNs, ns, 0, weight));
-}
-facts.add(new Kernel(site, nowNs, 0, 0, false));
-return outside(ns, addedWatts);
-}
+    /** A launch that takes the host no time, and is fenced if it has a weight. */
+    public Rank sampled(String name, long ns, double addedWatts, long weight) {
+      Site site = site(Kind.FOR, name, GPU, Timing.LAUNCH);
+      if (weight > 0) {
+        facts.add(new KernelSample(site, nowNs, ns, 0, weight));
+      }
+      facts.add(new Kernel(site, nowNs, 0, 0, false));
+      return outside(ns, addedWatts);
+    }
 
-public Rank drop() {
+    public Rank drop() {
       facts.add(new Gap(process, nowNs, 2));
       return this;
     }
@@ -140,12 +139,15 @@ public Rank drop() {
           ns < nowNs;
           ns += Tick.PERIOD_NS) {
         if (delayNs > 0) {
-events.add(new DeviceProgress(process, ns, ns - delayNs - 10 * MS, 0, 0, List.of()));
-}
-events.add(tick(ns));
+          events.add(new DeviceProgress(process, ns, ns - delayNs - 10 * MS, 0, 0, List.of()));
+        }
+        events.add(tick(ns));
       }
       events.add(tick(nowNs));
-      events.sort(Comparator.comparingLong(event -> Math.min(nowNs, completeNs(event) + (event instanceof Kernel ? delayNs : 0))));
+      events.sort(
+          Comparator.comparingLong(
+              event ->
+                  Math.min(nowNs, completeNs(event) + (event instanceof Kernel ? delayNs : 0))));
       events.add(0, new ProcessStarted(process, startNs, "app"));
       events.add(1, new Metadata(process, startNs, Metadata.METERS_KEY, RUN));
       events.add(new ProcessEnded(process, nowNs, ProcessState.FINISHED, "finalized"));
