@@ -4,6 +4,7 @@
  *        0  header        written by the member
  *     4096  control page  written by the collector
  *     8192  saved names   the collector's copy of the NAME records, for its successor
+ *   192512  periods       written by the collector: by a name's number, 0 until it has one
  *   262144  ring          64-bit words; absent in the file of a `kymo run` wrapper
  *
  * The member holds an open-file-description lock on the file through its mapping, so the lock
@@ -25,12 +26,12 @@ enum reader_state { READER_ABSENT, READER_ATTACHED, READER_CLOSED, READER_REFUSE
 enum overflow_policy { OVERFLOW_UNSET, OVERFLOW_BLOCK, OVERFLOW_DROP };
 enum timing_policy { POLICY_UNSET, POLICY_AUTO, POLICY_FENCE, POLICY_LAUNCH, POLICY_SAMPLED };
 
-/* A kernel is sampled at the odds in the slot of its name's number. They are
- * halvings * ODDS_SAMPLES + allowance: one launch in 2^halvings, until the slot's count of samples
- * has reached the allowance, modulo ODDS_SAMPLES. */
-#define ODDS_SLOTS 896
-#define ODDS_SAMPLES (UINT32_C(1) << 27)
-#define HALVINGS_LIMIT 24
+/* Above any name's number, with room for one "(other)" per kind and device. */
+#define NAME_NUMBER_LIMIT (65536 + 4096)
+
+/* How far apart a kernel's samples should be, as a byte: (4 + its low two bits) << the rest. */
+static inline uint64_t period_ns_of(uint8_t code) { return (UINT64_C(4) + code % 4) << code / 4; }
+#define WEIGHT_LIMIT (1 << 24)
 
 /* Times are CLOCK_MONOTONIC. A position is lap << 32 | word index. */
 struct ring_file {
@@ -57,16 +58,17 @@ struct ring_file {
   shared_word dismissed;            /* the member may leave, with its report file if there is one */
   shared_word overflow;             /* enum overflow_policy */
   shared_word timing;               /* enum timing_policy */
-  _Alignas(512) _Atomic uint32_t odds[ODDS_SLOTS];
+  shared_word first_samples_waived; /* how many fewer of each kernel's first launches to fence */
 
-  _Alignas(4096) uint64_t saved_names[31744];
+  _Alignas(4096) uint64_t saved_names[23040];
+  _Atomic uint8_t periods[NAME_NUMBER_LIMIT];
   shared_word words[];
 };
 
 _Static_assert(offsetof(struct ring_file, state) == 256, "header");
 _Static_assert(offsetof(struct ring_file, read_position) == 4096, "control page");
 _Static_assert(offsetof(struct ring_file, reader) == 4224, "control page");
-_Static_assert(offsetof(struct ring_file, odds) == 4608, "control page");
+_Static_assert(offsetof(struct ring_file, periods) == 192512, "periods");
 _Static_assert(offsetof(struct ring_file, words) == 262144, "ring");
 
 /* A record's first word, whose release store commits the record:
@@ -111,8 +113,9 @@ enum record_type {
   RECORD_DEVICE_WORK, /* (name << 32 | call, stream << 32 | device id, start ns, end ns) per piece
                        */
   RECORD_SETTLED,     /* ns and dropped as in tracer_progress, 1 if it is the last */
-  RECORD_SAMPLE,      /* kernel's id, name, slot's samples, halvings, then five ns: before the first
-                       * fence, after it, after the second, after the launch, after the last fence */
+  RECORD_SAMPLE,      /* kernel's id, name, weight, 1 for its first launch, then five ns: before the
+                       * first      fence, after it, after the second, after the launch, after the last fence
+                       */
 };
 
 enum submit_flags { SUBMIT_KERNEL = 1 /* exactly one */, SUBMIT_PLACED = 2 /* it has a thread */ };

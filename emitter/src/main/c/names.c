@@ -7,22 +7,21 @@
 #include "system.h"
 
 #define BUCKETS 16384
-#define NUMBER_LIMIT (NAME_LIMIT + 4096) /* room for one "(other)" per kind and device */
 
 static _Atomic(struct name *) buckets[BUCKETS];
-static _Atomic(struct name *) numbered[NUMBER_LIMIT];
+static _Atomic(struct name *) numbered[NAME_NUMBER_LIMIT];
 static _Atomic uint32_t name_count;
 static _Atomic size_t text_bytes;
 
 /* Two threads may add one text at once; the collector merges the twins. */
 static struct name *add(const char *text, size_t length, uint64_t key, uint64_t hash) {
-  if (name_count >= NUMBER_LIMIT) return NULL;
+  if (name_count >= NAME_NUMBER_LIMIT) return NULL;
   int application_errno = errno;
   struct name *name = malloc(sizeof *name + length + 1);
   errno = application_errno;
   if (!name) return NULL;
   *name = (struct name){.hash = hash, .length = length, .key = key, .number = name_count++};
-  if (name->number >= NUMBER_LIMIT) {
+  if (name->number >= NAME_NUMBER_LIMIT) {
     free(name);
     return NULL;
   }
@@ -51,7 +50,7 @@ struct name *names_intern(const char *text, uint64_t key) {
 }
 
 struct name *names_by_number(uint32_t number) {
-  return number < NUMBER_LIMIT ? numbered[number] : NULL;
+  return number < NAME_NUMBER_LIMIT ? numbered[number] : NULL;
 }
 
 /* `sent` is set after the claim, so whoever sees it set claims a later place in the ring. */
@@ -62,6 +61,11 @@ bool names_send(struct name *name, enum urgency urgency) {
   if (!ring_write(RECORD_NAME, 0, &(struct payload){numbers, 2, &text, 1}, urgency)) return false;
   name->sent = true;
   return true;
+}
+
+void names_notify(const char *text) {
+  struct name *notice = names_intern(text, name_key(KIND_NOTICE, TIMING_HOST, 0));
+  if (notice) names_send(notice, LASTING);
 }
 
 void names_forget_sent(void) {

@@ -20,7 +20,7 @@ struct name {
   uint64_t key;
   uint32_t number;
   atomic_bool sent;
-  _Atomic uint64_t launches; /* as far as sampling counts them */
+  _Atomic uint64_t launches, first_samples, latest_ticks, mean_gap_ns; /* for sampling.c */
   char text[];
 };
 
@@ -36,6 +36,9 @@ struct name *names_by_number(uint32_t number);
 
 /* Puts the name in the ring unless it is there already. False if it was dropped. */
 bool names_send(struct name *name, enum urgency urgency);
+
+/* Puts a sentence in the report, once. */
+void names_notify(const char *text);
 
 /* For a forked child, whose ring will be a new one. */
 void names_forget_sent(void);

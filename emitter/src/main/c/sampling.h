@@ -1,4 +1,4 @@
-/* Fences a random share of launches, at the odds that the collector sets for each kernel. */
+/* Fences a random share of launches, as far apart as the collector sets for each kernel. */
 #pragma once
 
 #include "writer.h"

@@ -22,6 +22,7 @@
 #define STOP_PATIENCE_NS (2000 * NS_PER_MS)
 
 static const char *const libraries[] = {[BACKEND_CUDA] = "libkymo_cupti.so"};
+static const char other_backend[] = "Kymo reads device times on CUDA only";
 
 enum state { UNTRIED, STARTING, ON, STOPPING, OFF };
 
@@ -34,15 +35,16 @@ static _Atomic uint64_t dropped_work;
 
 static uint32_t device_id(uint32_t ordinal) { return traced_backend << 24 | (ordinal & 127) << 17; }
 
-/* A thread that has never called back, or is in a gap, has no stack that the collector knows. */
+/* The collector does not know the stack of a thread that has never called back, or is in a gap. */
 static void write_submission(uint32_t call, enum submission what, int64_t time_ns) {
   struct writer *writer = this_writer;
-  bool placed = writer && !writer->news;
+  bool placed = writer && !writer->news, in_gap = writer && writer->news & CLOCK_AFTER_GAP;
   uint64_t flags = (what == SUBMITS_ONE_KERNEL ? SUBMIT_KERNEL : 0) | (placed ? SUBMIT_PLACED : 0);
   uint64_t numbers[] = {flags << 32 | call, (uint64_t)time_ns};
   struct payload payload = {numbers, LENGTH_OF(numbers), NULL, 0};
-  bool written = ring_write(RECORD_SUBMIT, placed ? writer->thread_bits : 0, &payload, ORDINARY);
-  if (writer && !(written && placed)) writer->lost_submission = true;
+  bool written =
+      !in_gap && ring_write(RECORD_SUBMIT, placed ? writer->thread_bits : 0, &payload, ORDINARY);
+  if (writer && !written) writer->lost_submission = true;
 }
 
 /* A kernel's symbol may have thousands of bytes, and mostly comes at the same address. */
@@ -85,8 +87,7 @@ static void tell_failure(const char *reason) {
   char text[1024];
   format_into(text, sizeof text,
               "GPU times are estimated from a sample of fenced launches, since %s.", reason);
-  struct name *notice = names_intern(text, name_key(KIND_NOTICE, TIMING_HOST, 0));
-  if (notice) names_send(notice, LASTING);
+  names_notify(text);
 }
 
 static void await_change(enum state from, int64_t limit_ns) {
@@ -130,7 +131,7 @@ static bool start_flusher(void) {
 static const char *start(uint32_t backend) {
   static const struct tracer_sink sink = {write_submission, write_work};
   if (backend >= LENGTH_OF(libraries) || !libraries[backend]) {
-    return "Kymo reads device times on CUDA only";
+    return other_backend;
   }
   char path[PATH_BYTES];
   format_into(path, sizeof path, "%s/%s", home_library_directory(), libraries[backend]);
@@ -167,7 +168,13 @@ bool tracing_start(uint32_t device) {
     while (state == STARTING) await_change(STARTING, FLUSH_PERIOD_NS);
     errno = application_errno;
   }
-  return state == ON && device >> 24 == traced_backend;
+  if (state != ON || device >> 24 == traced_backend) return state == ON;
+  /* SYCL and others can run on CUDA, and their kernels must not be counted twice. */
+  if (device >> 24 != BACKEND_HPX) {
+    tell_failure(other_backend);
+    fencing_finish_process();
+  }
+  return false;
 }
 
 bool tracing_is_on(void) { return state == ON; }

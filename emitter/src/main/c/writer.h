@@ -13,7 +13,8 @@
 struct sample {
   struct name *name; /* NULL if there is none */
   uint64_t id;
-  uint32_t halvings;
+  uint64_t weight;
+  bool is_first_launch;
   int64_t held_until_ns, waiting_ns, idle_ns, start_ns;
 };
 

@@ -4,25 +4,29 @@
 
 #include "holds.h"
 
-/* CUPTI hands a buffer back only when all its work has finished. So long kernels get one each, and
- * short ones share, since a buffer costs their launch about 2 us. */
+/* CUPTI hands a buffer back only when all its work has finished, so each kernel gets its own. But a
+ * buffer costs a launch about 2 us, so a fast stream of short kernels shares them. */
 #define KERNEL_BYTES 384 /* room for one record, not two */
 #define SHARED_BYTES 4096
 #define BUFFER_NS INT64_C(250000000)
-#define FIRST_SINGLE_BUFFERS 256
+#define SINGLE_PERIOD_NS INT64_C(1000000)
+#define SINGLE_BURST 1024 /* a stream's whole queue */
 
 enum { WORK_PER_CALL = 64 };
 
 _Atomic uint64_t kernels_since_request;
 
 static const struct tracer_sink *sink;
-static _Atomic uint64_t requests, dropped;
-static _Atomic int64_t longest_ns, longest_until_ns;
+static _Atomic uint64_t dropped;
+static _Atomic int64_t longest_ns, longest_until_ns, singles_paid_until_ns;
 
 static size_t buffer_bytes(void) {
-  int64_t ns = longest_ns;
-  if (requests++ < FIRST_SINGLE_BUFFERS && ns == 0) return KERNEL_BYTES;
-  size_t bytes = (size_t)(BUFFER_NS / (ns + 1)) * sizeof(CUpti_ActivityKernel9);
+  int64_t now_ns = (int64_t)monotonic_ns(), paid_ns = singles_paid_until_ns;
+  if (paid_ns - now_ns < SINGLE_BURST * SINGLE_PERIOD_NS) {
+    singles_paid_until_ns = (paid_ns > now_ns ? paid_ns : now_ns) + SINGLE_PERIOD_NS;
+    return KERNEL_BYTES;
+  }
+  size_t bytes = (size_t)(BUFFER_NS / (longest_ns + 1)) * sizeof(CUpti_ActivityKernel9);
   return bytes < KERNEL_BYTES ? KERNEL_BYTES : bytes < SHARED_BYTES ? bytes : SHARED_BYTES;
 }
 

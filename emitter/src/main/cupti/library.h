@@ -5,10 +5,11 @@
 
 #define CUPTI_FUNCTIONS(F)                                                                         \
   F(cuptiGetVersion)                                                                               \
-  F(cuptiGetResultString) F(cuptiSubscribe) F(cuptiUnsubscribe) F(cuptiGetCallbackName)            \
-      F(cuptiEnableCallback) F(cuptiActivityRegisterTimestampCallback)                             \
-          F(cuptiActivityRegisterCallbacks) F(cuptiActivityFlushPeriod) F(cuptiActivityEnable)     \
-              F(cuptiActivityDisable) F(cuptiActivityFlushAll) F(cuptiActivityGetNextRecord)       \
+  F(cuptiGetResultString)                                                                          \
+  F(cuptiSubscribe) F(cuptiUnsubscribe) F(cuptiGetCallbackName) F(cuptiEnableCallback)             \
+      F(cuptiActivityRegisterTimestampCallback) F(cuptiActivityRegisterCallbacks)                  \
+          F(cuptiActivityFlushPeriod) F(cuptiActivityEnable) F(cuptiActivityDisable)               \
+              F(cuptiActivityFlushAll) F(cuptiActivityGetNextRecord)                               \
                   F(cuptiActivityGetNumDroppedRecords)
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *name;

@@ -9,8 +9,8 @@
 #define FUNCTION_LIMIT 2048
 /* With a period, CUPTI's own thread is not woken for every full buffer. */
 #define WORKER_PERIOD_MS 1000
-/* More than all threads' buffers hold: the records are going elsewhere, or nowhere. */
-#define UNRECORDED_KERNEL_LIMIT 4096
+/* More than a thread's buffer holds: the records are going elsewhere, or nowhere. */
+#define UNRECORDED_KERNELS_PER_THREAD 64
 
 enum role { IGNORED, LAUNCHES_KERNEL, SUBMITS_OTHER, BEGINS_CAPTURE, ENDS_CAPTURE };
 
@@ -38,6 +38,9 @@ static uint8_t roles[FUNCTION_LIMIT];
 /* While a graph is being captured, a launch may only add to it. */
 static _Atomic int captures;
 
+static _Atomic uint64_t launching_threads;
+static _Thread_local bool has_launched;
+
 static void begin_call(enum role role, uint32_t call) {
   bool one_kernel = role == LAUNCHES_KERNEL && captures == 0;
   sink->submitting(call, one_kernel ? SUBMITS_ONE_KERNEL : SUBMITS_ANYTHING, hold_call(call));
@@ -47,6 +50,8 @@ static void end_call(enum role role, uint32_t call, bool failed) {
   if (failed) {
     sink->submitting(call, SUBMITS_ANYTHING, (int64_t)monotonic_ns());
   } else if (role == LAUNCHES_KERNEL && captures == 0) {
+    if (!has_launched) launching_threads++;
+    has_launched = true;
     kernels_since_request++;
   }
   release_call(call);
@@ -121,7 +126,7 @@ static const char *start(const struct tracer_sink *to, int *devices) {
 }
 
 static struct tracer_progress flush(bool last) {
-  bool displaced = kernels_since_request > UNRECORDED_KERNEL_LIMIT;
+  bool displaced = kernels_since_request > UNRECORDED_KERNELS_PER_THREAD * launching_threads;
   holds_note_calls();
   if (!displaced) cupti.cuptiActivityFlushAll(last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
   struct tracer_progress progress = {

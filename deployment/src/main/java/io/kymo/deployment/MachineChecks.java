@@ -61,6 +61,10 @@ final class MachineChecks {
 
   /** Whether CUPTI works shows only in a CUDA program, whose report then says so. */
   static Finding gpuTimes() {
+    String chosen = System.getenv().getOrDefault("KYMO_CUPTI", "");
+    if (chosen.contains("/") && !Files.isRegularFile(Path.of(chosen))) {
+      return Finding.failed("KYMO_CUPTI names no file: " + chosen);
+    }
     if (Files.exists(Folders.library().resolve("libkymo_cupti.so"))) {
       return Finding.ok("from CUPTI on CUDA, where a job finds it; else sampled");
     }

@@ -63,7 +63,7 @@ final class Options {
   @Option(
       names = "--timing-budget",
       paramLabel = "PERCENT",
-      description = "What the fences of sampled timing may cost the job (default: 1).")
+      description = "What sampled timing may cost the job, past first launches (default: 1).")
   @Nullable TimingBudget timingBudget;
 
   @Option(

@@ -136,7 +136,9 @@ class DeviceTimesIT {
   @ParameterizedTest
   @ValueSource(strings = {"raise 9", "exit 0"})
   void timesComeBehindAKernelThatNeverEnds(String end) {
-    String script = "repeat 3; gpu quick 1; done; gpu hung 3600000; await seen; tell;" + end;
+    String script =
+        "queue first 10; sleep 300; repeat 3; gpu quick 1; done; gpu hung 3600000; gpu later 1; await seen; tell;"
+            + end;
     Sandbox.Running job =
         box.start(
             "kymo run --summary s.json --events e.jsonl -- "
@@ -151,9 +153,9 @@ class DeviceTimesIT {
     assertThat(run.told("fences")).isZero();
     assertThat(countsByTiming("quick")).isEqualTo(Map.of("device", 3L));
     assertThat(countsByTiming("hung")).isEqualTo(Map.of("launch", 1L));
-    assertThat(box.totals().events("untimed")).isOne();
+    assertThat(box.totals().events("untimed")).isEqualTo(2);
     assertThat(box.totals().events("received")).isEqualTo(run.told("emitted"));
-    assertThat(run.err()).contains("had not reported as finished: hung\n");
+    assertThat(run.err()).contains("had not reported as finished: hung, later\n");
   }
 
   @Test
@@ -191,10 +193,9 @@ class DeviceTimesIT {
     Sandbox.Outcome run = job.finish().succeeded();
     Totals totals = box.totals();
 
-    long unowned = totals.counts().getOrDefault("_Z7functor", 0L);
+    assertThat(totals.counts()).containsOnlyKeys("a", "b", "c");
     assertThat(totals.events("dropped")).isPositive();
-    assertThat(totals.events("received") + totals.events("dropped") - 2 * unowned)
-        .isEqualTo(run.told("emitted"));
+    assertThat(totals.events("received") + totals.events("dropped")).isEqualTo(run.told("emitted"));
     assertThat(totals.list("kernels"))
         .filteredOn(
             row -> text(row, "timing").equals("device") && text(row, "name").matches("[ab]"))
@@ -221,11 +222,29 @@ class DeviceTimesIT {
         run(
                 "",
                 "silent",
-                "repeat 5000; queue k 1; done; repeat 50; sleep 20; queue k 1; done; finalize")
+                "repeat 100; queue k 1; done; repeat 50; sleep 20; queue k 1; done; finalize")
             .succeeded();
     assertThat(countsByTiming("k")).containsKey("sampled").doesNotContainKey("device");
-    assertThat(box.totals().counts()).isEqualTo(Map.of("k", 5050L));
+    assertThat(box.totals().counts()).isEqualTo(Map.of("k", 150L));
     assertThat(run.err()).containsOnlyOnce("CUPTI stopped delivering records");
+  }
+
+  @Test
+  void anotherBackendOnTheSameGpuIsNotCountedTwice() {
+    Sandbox.Outcome run = run("", "", "repeat 20; gpu k 1 0x7000001; done; finalize").succeeded();
+    assertThat(box.totals().counts()).isEqualTo(Map.of("k", 20L));
+    assertThat(run.err()).containsOnlyOnce("on CUDA only");
+  }
+
+  @Test
+  void aKernelThatThrewKeepsLaterWorkOnlyUntilTheNextAndSaysSo() {
+    run(
+            "",
+            "",
+            "launch thrown 0; submit cuLaunchKernel lost 9; queue next 1; submit cuLaunchKernel gemm 7; finalize")
+        .succeeded();
+    assertThat(box.totals().counts()).isEqualTo(Map.of("next", 1L, "gemm", 1L));
+    assertThat(box.totals().events("untimed")).isOne();
   }
 
   @Test

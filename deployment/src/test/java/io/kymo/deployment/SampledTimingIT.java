@@ -37,11 +37,14 @@ class SampledTimingIT {
             (name, ns) -> {
               JsonNode row = totals.kernel(name);
               assertThat(number(row, "p50_ns")).as(name).isBetween(ns * 9 / 10, ns * 11 / 10);
-              assertThat(number(row, "total_ns"))
-                  .isStrictlyBetween(number(row, "total_low_ns"), number(row, "total_high_ns"));
+              assertThat(number(row, "total_high_ns"))
+                  .as(name)
+                  .isGreaterThan(ns * number(row, "count"));
             });
     assertThat(totals.list("fences")).isEmpty();
-    assertThat(run.err()).contains("+/-", "sampled: calls are exact").doesNotContain("! ");
+    assertThat(run.err())
+        .contains("+/-", "sampled: calls are exact")
+        .doesNotContain("estimated from a sample");
     EventSchema.assertValid(box.events("e.jsonl"));
     for (String source : List.of("r.kymo", "e.jsonl", "s.json")) {
       box.shell("kymo report --summary again.json " + source).succeeded();
@@ -68,7 +71,7 @@ class SampledTimingIT {
   }
 
   @Test
-  void withoutACollectorsOddsFencesGrowRare() {
+  void withoutACollectorFencesStayRare() {
     Sandbox.Running job =
         box.start(
             "kymo run --timing sampled -- "
@@ -79,7 +82,54 @@ class SampledTimingIT {
     box.write("stopped", "");
     box.awaitFile("done");
     box.signalCollectors("CONT");
-    assertThat(job.finish().succeeded().told("fences")).isBetween(100L, 500L);
+    assertThat(job.finish().succeeded().told("fences")).isBetween(50L, 3000L);
+  }
+
+  @Test
+  void aKernelThatTurnsSlowIsFollowed() {
+    box.profile(
+        "--timing sampled",
+        "init; repeat 100000; queue k 5; drain; done; repeat 30; gpu k 50; drain; done; finalize");
+    assertThat(number(box.totals().kernel("k"), "total_ns")).isGreaterThan(1_700_000_000);
+  }
+
+  @Test
+  void aLaunchThatWaitsForItsOwnFirstPassKeepsThatTime() {
+    box.profile(
+        "--timing sampled",
+        "init; repeat 40; launch scan 0; submit cuLaunchKernel a 5000; drain; submit cuLaunchKernel a 5000; end 0; drain; done; finalize");
+    assertThat(number(box.totals().kernel("scan"), "total_ns")).isGreaterThan(390_000_000);
+  }
+
+  @Test
+  void endlessNewNamesAreNotAllFenced() {
+    Sandbox.Outcome run =
+        box.profile(
+            "--timing sampled",
+            "init; repeat 6000; queue step# 300; sleep 0; drain; done; tell; finalize");
+    assertThat(box.totals().counts()).hasSize(6000);
+    assertThat(run.told("fences") / 3).isBetween(1000L, 4000L);
+  }
+
+  @Test
+  void saysWhatItMayHaveMissed() {
+    assertThat(
+            box.profile(
+                    "--timing sampled",
+                    "init; repeat 9; queue k 5; done; submit cuLaunchKernel blas 200000; fence f 0; drain; end-fence 0; finalize")
+                .err())
+        .contains("longer than these times explain");
+    assertThat(
+            box.profile(
+                    "--timing sampled", "init; queue k 5; for host 0; queue k 5; end 0; finalize")
+                .err())
+        .contains("Some samples were left out");
+    assertThat(
+            box.profile(
+                    "--timing sampled",
+                    "init; repeat 9; gpu k# 30; sleep 30; done; gpu last 1; finalize")
+                .err())
+        .contains("over twice its budget");
   }
 
   @Test

@@ -58,7 +58,8 @@ class ToolsIT {
   void oneThatAsksForNoFencesGetsNoneAndSeesNoneOfKymos() {
     assertThat(box.profile("--tool calm.so", WORK).told("fences")).isZero();
 
-    Sandbox.Outcome run = box.profile("--tool calm.so --timing fence", "init; gpu g 5; tell; finalize");
+    Sandbox.Outcome run =
+        box.profile("--tool calm.so --timing fence", "init; gpu g 5; tell; finalize");
     assertThat(run.told("fences")).isEqualTo(2);
     assertThat(run.out()).contains("seen 0");
   }

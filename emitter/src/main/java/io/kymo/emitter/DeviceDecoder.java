@@ -4,6 +4,7 @@ import io.kymo.events.Device;
 import io.kymo.events.KernelSample;
 import io.kymo.events.Kind;
 import io.kymo.events.Site;
+import io.kymo.events.Timing;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +28,13 @@ final class DeviceDecoder {
     switch (type) {
       case Records.SUBMIT -> {
         long call = in.number();
-        Lane placed = (call & Records.SUBMIT_PLACED) != 0 ? lane : null;
-        pairer.joiner().submit(placed, (int) call, (call & Records.SUBMIT_KERNEL) != 0, time(in));
+        boolean placed = (call & Records.SUBMIT_PLACED) != 0;
+        if (!placed || lane != null) {
+          pairer
+              .joiner()
+              .submit(
+                  placed ? lane : null, (int) call, (call & Records.SUBMIT_KERNEL) != 0, time(in));
+        }
       }
       case Records.DEVICE_WORK -> {
         while (in.remainingWords() > 0) {
@@ -70,23 +76,27 @@ final class DeviceDecoder {
       return;
     }
     Site site = lane.frame(index).site;
-    int slot = Records.oddsSlot(in.number());
-    long samples = in.number();
-    long weight = 1L << Objects.checkIndex(in.number(), Records.HALVINGS_LIMIT + 1);
+    int name = (int) Objects.checkIndex(in.number(), Records.NAME_NUMBER_LIMIT);
+    long weight = 1 + Objects.checkIndex(in.number() - 1, Records.WEIGHT_LIMIT);
+    boolean isFirst = in.number() != 0;
     FencedLaunch launch = new FencedLaunch(time(in), time(in), time(in), time(in), time(in));
     latency.learn(launch, site.kind());
-    long deviceNs = latency.deviceNs(launch, weight == 1);
-    long correctionNs = Math.max(0, Math.min(latency.typicalNs(), launch.fencedNs()));
+    long deviceNs = latency.deviceNs(launch, isFirst);
+    long correctionNs = Math.max(0, launch.fencedNs() - deviceNs);
     pairer.ledger.add(
-        new KernelSample(site, launch.endNs() - deviceNs, deviceNs, correctionNs, weight));
-    steering.addSample(slot, samples, launch, deviceNs, latency.typicalNs());
+        new KernelSample(
+            site.on(site.device(), Timing.SAMPLED),
+            launch.endNs() - deviceNs,
+            deviceNs,
+            correctionNs,
+            weight));
+    steering.addSample(name, launch, deviceNs, latency.typicalNs());
   }
 
   /** Tells the steering of a kernel or fence that has just begun. */
   void begin(Lane lane, Label label, int number) {
     if (label.isSampled) {
-      steering.launch(
-          Records.oddsSlot(number), Objects.hash(lane.thread, label.device), lane.nowNs);
+      steering.launch(number, 31 * Objects.hashCode(label.device) + lane.thread, lane.nowNs);
     } else if (label.kind == Kind.FENCE
         && label.device != null
         && !label.device.backend().isSynchronous()) {

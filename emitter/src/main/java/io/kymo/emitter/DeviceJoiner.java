@@ -7,14 +7,15 @@ import io.kymo.events.Kernel;
 import io.kymo.events.Site;
 import io.kymo.events.Span;
 import io.kymo.events.Timing;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +43,10 @@ final class DeviceJoiner {
   /** When the latest kernel ended on each of Kokkos's streams, which run theirs in order. */
   private final Map<Device, Long> latestEndNs = new HashMap<>();
 
-  private final Deque<String> lastCutOff = new ArrayDeque<>();
+  /** Those with device time that have not ended on the host, as one that threw never will. */
+  private final Set<Launch> unended = new HashSet<>();
+
+  private final Set<String> firstCutOff = new LinkedHashSet<>();
   private boolean active;
   private long settledNs = Long.MIN_VALUE;
   private long dropped;
@@ -100,7 +104,14 @@ final class DeviceJoiner {
   void addWork(int call, Label label, Device device, long startNs, long durationNs) {
     Submission submission = submissions.get(call);
     if (submission != null && submission.owner != null) {
+
       submission.owner.addWork(device, startNs, durationNs);
+      if (submission.owner.onHost == null) {
+        unended.add(submission.owner);
+      }
+    } else if (submission == null && ledger.dropped > 0) {
+      untimed++; // probably a Kokkos kernel's, whose callbacks are among the dropped
+      untimedSinceNs = Math.min(untimedSinceNs, startNs);
     } else {
       Site site = label.siteIn(submission == null ? unplaced : submission.scope);
       ledger.received += 2;
@@ -135,16 +146,20 @@ final class DeviceJoiner {
     }
   }
 
-  /** The process has ended. Where it hung on the device, its last launches show in what. */
+  /**
+   * The process has ended. Where it hung on the device, its oldest unreported launches show in
+   * what.
+   */
   void cutOff(long timeNs, boolean finished) {
     active = false;
     submissions.values().forEach(submission -> close(submission, true));
     submissions.clear();
-    if (!finished && !lastCutOff.isEmpty()) {
+    untimed += unended.size();
+    if (!finished && !firstCutOff.isEmpty()) {
       ledger.noticeOnce(
           timeNs,
-          "The last launches that the GPU had not reported as finished: "
-              + String.join(", ", lastCutOff));
+          "The oldest launches that the GPU had not reported as finished: "
+              + String.join(", ", firstCutOff));
     }
   }
 
@@ -165,18 +180,16 @@ final class DeviceJoiner {
     }
   }
 
-  private void noteCutOff(String whole) {
-    String name = whole.length() > NAME_LIMIT ? whole.substring(0, NAME_LIMIT) + "..." : whole;
-    lastCutOff.remove(name);
-    lastCutOff.add(name);
-    if (lastCutOff.size() > NAMED_AT_CUT_OFF) {
-      lastCutOff.remove();
+  private void noteCutOff(String name) {
+    if (firstCutOff.size() < NAMED_AT_CUT_OFF) {
+      firstCutOff.add(name.length() > NAME_LIMIT ? name.substring(0, NAME_LIMIT) + "..." : name);
     }
   }
 
   /** Takes the span of a kernel or copy that has ended on the host. */
   void end(Launch launch, Span onHost) {
     launch.onHost = onHost;
+    unended.remove(launch);
     launch.untimed |= onHost.site().timing() != Timing.DEVICE;
     ledger.withheld += 2;
     emitIfComplete(launch);

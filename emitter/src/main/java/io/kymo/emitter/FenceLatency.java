@@ -26,10 +26,10 @@ final class FenceLatency {
   }
 
   /** The kernel's own time. A first launch may have spent milliseconds on loading its code. */
-  long deviceNs(FencedLaunch launch, boolean mayBeFirst) {
+  long deviceNs(FencedLaunch launch, boolean isFirst) {
     long ns = launch.fencedNs() - typicalNs();
     return Math.max(
-        0, mayBeFirst && launch.returnedEarly() ? ns + launchNs.value - launch.launchNs() : ns);
+        0, isFirst && launch.returnedEarly() ? ns + launchNs.value - launch.launchNs() : ns);
   }
 
   /** Of the latest values; the lower of two. */

@@ -115,7 +115,8 @@ final class Lane {
     while (index >= 0 && frames[index].site.kind() == Kind.FENCE) {
       index--;
     }
-    return index < 0 ? null : frames[index].launch;
+    Launch launch = index < 0 ? null : frames[index].launch;
+    return launch == null || launch.abandoned ? null : launch;
   }
 
   /** The index of the innermost frame of this kind, or -1. */

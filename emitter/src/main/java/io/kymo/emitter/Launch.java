@@ -29,7 +29,10 @@ final class Launch {
 
   long startNs = Long.MAX_VALUE;
   long durationNs;
-  boolean byKernel;
+  long kernelNs;
+
+  /** Another kernel has begun before its end, so it has thrown and submits nothing more. */
+  boolean abandoned;
 
   /** Before this kernel ends on the host. */
   void carryOut(@Nullable Launch around) {
@@ -53,7 +56,7 @@ final class Launch {
     untimed |= kernel.untimed;
     if (kernel.device != null) {
       addWork(kernel.device, kernel.startNs, kernel.durationNs);
-      byKernel = true;
+      kernelNs += kernel.durationNs;
     }
   }
 
@@ -82,7 +85,7 @@ final class Launch {
             host.selfNs(),
             host.incomplete(),
             hostCopy.transfer(),
-            ran && byKernel)
+            ran ? kernelNs : 0)
         : new Kernel(site, timeNs, ns, host.selfNs(), host.incomplete());
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * also saved in the ring's file, for a collector that must take over.
  */
 final class NameTable {
-  private static final int NUMBER_LIMIT = 1 << 17;
+
   private static final String LOST = "(name lost)";
 
   private final RingFile file;
@@ -49,7 +49,7 @@ final class NameTable {
     long used = file.get(RingFile.Field.SAVED_NAME_WORDS);
     // Symbols are long, and must leave room for the names that matter more.
     int room =
-        (RingFile.RING_WORD - RingFile.SAVED_NAMES_WORD)
+        (RingFile.PERIODS_WORD - RingFile.SAVED_NAMES_WORD)
             / (kindOf(record.peek(1)) == Records.NATIVE_KIND ? 4 : 1);
     if (used + record.remainingWords() <= room) {
       int added = record.copyTo(RingFile.SAVED_NAMES_WORD + (int) used);
@@ -63,7 +63,7 @@ final class NameTable {
   }
 
   private void read(Payload record) {
-    int number = (int) Objects.checkIndex(record.number(), NUMBER_LIMIT);
+    int number = (int) Objects.checkIndex(record.number(), Records.NAME_NUMBER_LIMIT);
     long key = record.number();
     String text = record.text();
     int kindNumber = kindOf(key);

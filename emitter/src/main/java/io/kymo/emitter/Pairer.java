@@ -145,9 +145,12 @@ final class Pairer {
       }
       strays.add(lane.remove(oldest), lane);
     }
-    Launch launch = label.timing == Timing.DEVICE ? new Launch() : null;
+    Frame top = lane.depth() == 0 ? null : lane.frame(lane.depth() - 1);
+    if (top != null && top.launch != null && top.site.kind().isKernel() && label.kind.isKernel()) {
+      top.launch.abandoned = true;
+    }
     Frame frame = lane.open(label.siteIn(lane.scope), id, ledger.gaps);
-    frame.launch = launch;
+    frame.launch = label.timing == Timing.DEVICE ? new Launch() : null;
     return frame;
   }
 

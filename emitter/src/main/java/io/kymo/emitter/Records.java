@@ -42,9 +42,8 @@ final class Records {
   static final long SUBMIT_KERNEL = 1L << 32;
   static final long SUBMIT_PLACED = 2L << 32;
 
-  static final int ODDS_SLOTS = 896;
-  static final int ODDS_SAMPLES = 1 << 27;
-  static final int HALVINGS_LIMIT = 24;
+  static final int NAME_NUMBER_LIMIT = 65_536 + 4096;
+  static final int WEIGHT_LIMIT = 1 << 24;
 
   static final List<Kind> KINDS =
       List.of(Kind.FOR, Kind.REDUCE, Kind.SCAN, Kind.FENCE, Kind.REGION, Kind.SECTION);
@@ -58,8 +57,10 @@ final class Records {
   static final List<Timing> TIMINGS =
       List.of(Timing.HOST, Timing.FENCED, Timing.LAUNCH, Timing.DEVICE, Timing.SAMPLED);
 
-  static int oddsSlot(long nameNumber) {
-    return Math.floorMod(nameNumber, ODDS_SLOTS);
+  /** The byte that stands for about this period between samples. */
+  static byte periodCode(double ns) {
+    double quarterOctaves = 4 * Math.log(ns / 4) / Math.log(2);
+    return (byte) Math.max(1, Math.min(4 * 42, Math.round(quarterOctaves)));
   }
 
   /** The record's type if it was committed in a lap of this parity, else 0. */

@@ -14,9 +14,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 
 /** A member's mapped file, as layout.h draws it. Used by one thread at a time. */
-final class RingFile implements Closeable {
+final class RingFile implements Closeable, Steering.Controls {
   static final String SUFFIX = ".ring";
 
   /** The words that both sides touch, by their offsets in bytes. */
@@ -40,7 +41,8 @@ final class RingFile implements Closeable {
     READER(4224),
     DISMISSED(4232),
     OVERFLOW(4240),
-    TIMING(4248);
+    TIMING(4248),
+    FIRST_SAMPLES_WAIVED(4256);
 
     final int word;
 
@@ -57,12 +59,13 @@ final class RingFile implements Closeable {
   static final long READER_REFUSED = 3;
 
   static final int SAVED_NAMES_WORD = 8192 / Long.BYTES;
+  static final int PERIODS_WORD = 192_512 / Long.BYTES;
   static final int RING_WORD = 262_144 / Long.BYTES;
 
   private static final long MAGIC = 0x474e49524f4d594bL;
   private static final long VERSION = 1;
   private static final int IN_GAP_WORD = 512 / Long.BYTES;
-  private static final int ODDS_AT = 4608;
+
   private static final int IDENTITY_AT = 1024;
   private static final int IDENTITY_BYTES = 3072;
 
@@ -121,11 +124,16 @@ final class RingFile implements Closeable {
     words.put(field.word, value);
   }
 
-  /** As {@link Steering.Odds#set}. */
-  void setOdds(int slot, int halvings, long allowance) {
-    bytes.putInt(
-        ODDS_AT + slot * Integer.BYTES,
-        halvings * Records.ODDS_SAMPLES + (int) (allowance % Records.ODDS_SAMPLES));
+  @Override
+  public void setPeriod(int name, double ns) {
+    bytes.put(
+        PERIODS_WORD * Long.BYTES + Objects.checkIndex(name, Records.NAME_NUMBER_LIMIT),
+        Records.periodCode(ns));
+  }
+
+  @Override
+  public void waiveFirstSamples(int count) {
+    set(Field.FIRST_SAMPLES_WAIVED, count);
   }
 
   /** Whether the thread's latest callback was dropped. */

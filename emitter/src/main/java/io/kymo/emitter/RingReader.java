@@ -53,7 +53,7 @@ final class RingReader {
     index = (int) position;
     consumedByPredecessor = file.get(Field.CONSUMED);
     names = new NameTable(file, pairer);
-    steering = new Steering(timingBudget, file::setOdds);
+    steering = new Steering(timingBudget, file);
     decoder = new RecordDecoder(pairer, names, steering, monotonicToEventNs, position != 0);
   }
 
@@ -106,6 +106,11 @@ final class RingReader {
       pairer.ledger.noticeOnce(
           how.monotonicNs + monotonicToEventNs,
           "A collector died during the run. Memory figures start afresh there, and what it had read counts as dropped unless Kafka has it. Its files hold that part: those you asked for, or else JOB.HOST.json in ~/.local/state/kymo.");
+    }
+    if (steering.hasOverspent(how.monotonicNs + monotonicToEventNs)) {
+      pairer.ledger.noticeOnce(
+          how.monotonicNs + monotonicToEventNs,
+          "Sampling may have cost over twice its budget. First launches are fenced whatever that costs, which shows in a short job.");
     }
     pairer.end(how.monotonicNs + monotonicToEventNs, how.state, how.cause);
     ended = true;

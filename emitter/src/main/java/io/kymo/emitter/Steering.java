@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sets the odds at which one process's kernels are fenced, so that the fences cost its budget. Half
+ * Sets how often each of one process's kernels is fenced, so that the fences cost its budget. Half
  * of that goes to all kernels alike, which protects the rare ones, and half by how much their
  * totals vary.
  */
@@ -13,9 +13,13 @@ final class Steering {
   /** The time over which rates are averaged. */
   private static final double MEMORY_NS = 3e9;
 
-  /** Odds are good for about this long. If no new ones come, the connector lowers them itself. */
-  private static final double ALLOWANCE_NS = 3e8;
+  /** What a job may spend beyond its budget, so that a short one is sampled too. */
+  private static final double SLACK_NS = 10e6;
 
+  /** Past so many kernels, not even the first launch is fenced beyond the budget. */
+  private static final int PROTECTED_KERNELS = 1000;
+
+  private static final int FIRST_LAUNCHES = 4;
   private static final long ROUND_NS = 20_000_000;
 
   /** The device idles after each of two fences. This is that on an H100, whatever was measured. */
@@ -24,17 +28,18 @@ final class Steering {
   /** What counting a launch costs, which comes out of the budget first. */
   private static final double COUNTING_NS = 40;
 
-  /** Where the odds go. */
-  interface Odds {
-    /** One launch in 2^halvings, until the slot has had {@code allowance} samples in all. */
-    void set(int slot, int halvings, long allowance);
+  /** What the connector looks up. */
+  interface Controls {
+    /** How far apart the samples of the kernel with this name's number should be. */
+    void setPeriod(int name, double ns);
+
+    void waiveFirstSamples(int count);
   }
 
-  private static final class Slot {
+  private static final class Tally {
     /** Fading with time. */
     double launches;
 
-    long samples;
     final Mean deviceNs = new Mean();
     final Mean deviationNs = new Mean();
     final Mean costNs = new Mean();
@@ -57,18 +62,20 @@ final class Steering {
   }
 
   private final double budget;
-  private final Odds odds;
-  private final Map<Integer, Slot> slots = new HashMap<>();
+  private final Controls controls;
+  private final Map<Integer, Tally> kernels = new HashMap<>();
   private long roundNs = Long.MIN_VALUE;
   private double elapsedNs;
   private double spentNs;
+  private long firstLaunchNs;
+  private double everSpentNs;
 
   /**
    * A fence costs more than its latency if it empties a queue that would have kept the device busy
    * while the host worked. So the queue is played on from the latest sample, to see how long it is
    * empty before the application would have waited anyway.
    */
-  private @Nullable Slot sampled;
+  private @Nullable Tally sampled;
 
   private double sampledCostNs;
   private double heldNs;
@@ -81,24 +88,27 @@ final class Steering {
   private boolean severalQueues;
 
   /** With a budget as a share of the process's time. */
-  Steering(double budget, Odds odds) {
+  Steering(double budget, Controls controls) {
     this.budget = budget;
-    this.odds = odds;
+    this.controls = controls;
   }
 
   /** Counts a launch. {@code queue} tells threads and streams apart. */
-  void launch(int slotNumber, int queue, long timeNs) {
+  void launch(int name, int queue, long timeNs) {
     severalQueues |= queue != latestQueue && roundNs != Long.MIN_VALUE;
     latestQueue = queue;
-    roundNs = roundNs == Long.MIN_VALUE ? timeNs : roundNs;
-    Slot slot = slot(slotNumber);
-    slot.launches++;
+    if (roundNs == Long.MIN_VALUE) {
+      roundNs = timeNs;
+      firstLaunchNs = timeNs;
+    }
+    Tally kernel = kernel(name);
+    kernel.launches++;
     playQueueTo(timeNs);
-    deviceFreeNs += slot.deviceNs.value;
+    deviceFreeNs += kernel.deviceNs.value;
   }
 
-  private Slot slot(int number) {
-    return slots.computeIfAbsent(number, any -> new Slot());
+  private Tally kernel(int number) {
+    return kernels.computeIfAbsent(number, any -> new Tally());
   }
 
   private void playQueueTo(long timeNs) {
@@ -113,17 +123,18 @@ final class Steering {
       double costNs = sampledCostNs + Math.min(heldNs, deviceIdleNs);
       sampled.costNs.add(costNs);
       spentNs += costNs;
+      everSpentNs += costNs;
       sampled = null;
     }
   }
 
-  void addSample(int slotNumber, long samples, FencedLaunch launch, long deviceNs, long latencyNs) {
+  void addSample(int name, FencedLaunch launch, long deviceNs, long latencyNs) {
     await(launch.waitingNs());
-    Slot slot = slot(slotNumber);
-    slot.samples = samples;
-    slot.deviceNs.add((double) deviceNs);
-    slot.deviationNs.add(Math.abs((double) deviceNs - slot.deviceNs.value));
-    sampled = slot;
+    Tally kernel = kernel(name);
+
+    kernel.deviceNs.add((double) deviceNs);
+    kernel.deviationNs.add(Math.abs((double) deviceNs - kernel.deviceNs.value));
+    sampled = kernel;
     sampledCostNs =
         (double) Math.max(LEAST_COST_NS, 2 * latencyNs + launch.idleFenceNs())
             + (double) (severalQueues ? deviceNs : 0);
@@ -133,7 +144,7 @@ final class Steering {
     deviceIdleNs = 0;
   }
 
-  /** Sets new odds, if it is time to. */
+  /** Sets new periods, if it is time to. */
   void steer(long timeNs) {
     if (roundNs == Long.MIN_VALUE || timeNs - roundNs < ROUND_NS) {
       return;
@@ -144,29 +155,35 @@ final class Steering {
     double uncertainNs = 1;
     double active = 0;
     double countingNs = 0;
-    for (Slot slot : slots.values()) {
-      uncertainNs += slot.uncertainNs();
-      active += Math.min(1, slot.launches);
-      countingNs += COUNTING_NS * slot.launches;
+    for (Tally kernel : kernels.values()) {
+      uncertainNs += kernel.uncertainNs();
+      active += Math.min(1, kernel.launches);
+      countingNs += COUNTING_NS * kernel.launches;
     }
     double forFencesNs = Math.max(budget * elapsedNs - countingNs, budget * elapsedNs / 3);
     double overspent = Math.max(1, spentNs / forFencesNs);
     double grantNs = forFencesNs / (overspent * overspent);
-    for (Map.Entry<Integer, Slot> entry : slots.entrySet()) {
-      Slot slot = entry.getValue();
-      double share = (1 / Math.max(1, active) + slot.uncertainNs() / uncertainNs) / 2;
+    for (Map.Entry<Integer, Tally> entry : kernels.entrySet()) {
+      Tally kernel = entry.getValue();
+      double share = (1 / Math.max(1, active) + kernel.uncertainNs() / uncertainNs) / 2;
       double samples =
           share
               * grantNs
-              / (slot.costNs.value > 0
-                  ? slot.costNs.value
+              / (kernel.costNs.value > 0
+                  ? kernel.costNs.value
                   : Math.max(LEAST_COST_NS, sampledCostNs));
-      long halvings = Math.round(Math.log(Math.max(1, slot.launches / samples)) / Math.log(2));
-      long allowance = slot.samples + Math.round(samples * ALLOWANCE_NS / elapsedNs);
-      odds.set(entry.getKey(), (int) Math.min(Records.HALVINGS_LIMIT, halvings), allowance);
-      slot.launches *= fading;
+      controls.setPeriod(entry.getKey(), elapsedNs / samples);
+      kernel.launches *= fading;
     }
+    boolean inDebt = spentNs > forFencesNs + SLACK_NS;
+    controls.waiveFirstSamples(
+        !inDebt ? 0 : kernels.size() > PROTECTED_KERNELS ? FIRST_LAUNCHES : FIRST_LAUNCHES - 1);
     elapsedNs *= fading;
     spentNs *= fading;
+  }
+
+  boolean hasOverspent(long endNs) {
+    return everSpentNs > 0
+        && everSpentNs > 2 * budget * (double) (endNs - firstLaunchNs) + 5 * SLACK_NS;
   }
 }

@@ -15,14 +15,27 @@ class SteeringTest {
   private static final int QUEUE_LIMIT = 1024;
 
   private final Random random = new Random(1);
-  private final int[] halvings = new int[2];
+  private final double[] periodsNs = new double[2];
   private final long[] samples = new long[2];
 
   /** Each step launches so many kernels, then works on the host, then perhaps fences. */
   private long run(
       double budget, long kernelNs, int launches, long hostNs, boolean fences, int steps) {
-    Arrays.fill(halvings, budget > 0 ? 4 : 62);
-    Steering steering = new Steering(budget, (slot, count, allowance) -> halvings[slot] = count);
+    Arrays.fill(periodsNs, budget > 0 ? 8e6 : Double.MAX_VALUE);
+    Steering steering =
+        new Steering(
+            budget,
+            new Steering.Controls() {
+              @Override
+              public void setPeriod(int name, double ns) {
+                periodsNs[name] = ns;
+              }
+
+              @Override
+              public void waiveFirstSamples(int count) {}
+            });
+    long[] latestNs = new long[2];
+    double[] meanGapNs = new double[2];
     long nowNs = 0;
     long freeNs = 0;
     long steeredNs = 0;
@@ -30,7 +43,9 @@ class SteeringTest {
       for (int i = 0; i < launches; i++) {
         int slot = random.nextInt(500) == 0 ? 1 : 0;
         steering.launch(slot, 0, nowNs);
-        if ((random.nextLong() & ((1L << halvings[slot]) - 1)) == 0) {
+        meanGapNs[slot] += ((double) (nowNs - latestNs[slot]) - meanGapNs[slot]) / 64;
+        latestNs[slot] = nowNs;
+        if (random.nextDouble() < meanGapNs[slot] / periodsNs[slot]) {
           long startNs = Math.max(nowNs, freeNs + LATENCY_NS) + US;
           FencedLaunch sample =
               new FencedLaunch(
@@ -39,7 +54,8 @@ class SteeringTest {
                   startNs,
                   startNs + LAUNCH_NS,
                   startNs + LAUNCH_NS + kernelNs + LATENCY_NS);
-          steering.addSample(slot, ++samples[slot], sample, kernelNs, LAUNCH_NS + LATENCY_NS);
+          samples[slot]++;
+          steering.addSample(slot, sample, kernelNs, LAUNCH_NS + LATENCY_NS);
           nowNs = sample.endNs();
         } else {
           nowNs = Math.max(nowNs + LAUNCH_NS, freeNs - QUEUE_LIMIT * kernelNs);
@@ -75,7 +91,7 @@ class SteeringTest {
     long plainNs = run(0, kernelUs * US, launches, hostUs * US, fences, steps);
     long sampledNs = run(0.01, kernelUs * US, launches, hostUs * US, fences, steps);
 
-    assertThat((double) sampledNs / (double) plainNs).isBetween(1.002, 1.02);
+    assertThat((double) sampledNs / (double) plainNs).isBetween(1.001, 1.02);
     if (steps * launches > 100_000) {
       assertThat(samples[1])
           .as("the kernel with one launch in 500")

@@ -3,7 +3,7 @@ package io.kymo.events;
 /**
  * One deep copy. Its name is its two spaces, as in {@code Host -> Cuda}.
  *
- * @param byKernel whether its device time is that of kernels inside it, which are spans too
+ * @param kernelNs the part of its device time that is of kernels inside it, which are spans too
  */
 public record DeepCopy(
     Site site,
@@ -12,11 +12,11 @@ public record DeepCopy(
     long selfNs,
     boolean incomplete,
     Transfer transfer,
-    boolean byKernel)
+    long kernelNs)
     implements Span {
   public DeepCopy(
       Site site, long timeNs, long durationNs, long selfNs, boolean incomplete, Transfer transfer) {
-    this(site, timeNs, durationNs, selfNs, incomplete, transfer, false);
+    this(site, timeNs, durationNs, selfNs, incomplete, transfer, 0);
   }
 
   /** What was copied where. */

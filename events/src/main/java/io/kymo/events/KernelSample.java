@@ -2,7 +2,7 @@ package io.kymo.events;
 
 /**
  * The time of one launch that was fenced as a sample. The launch itself follows as a {@link Kernel}
- * of the same site, like those that were not.
+ * with {@link Timing#LAUNCH}, like those that were not.
  *
  * @param durationNs how long it ran on the device, as far as a fence can tell
  * @param correctionNs what was taken off the fenced time for the launch and the fence

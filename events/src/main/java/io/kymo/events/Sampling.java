@@ -7,7 +7,7 @@ package io.kymo.events;
  * @param launches all of them, timed or not
  * @param others each timed launch, {@code weight - 1} times: the untimed ones that it stands for
  * @param squaredWeights the sum of the squares of those numbers
- * @param correctionNs the sum of the {@link KernelSample#correctionNs}
+ * @param correctionNs the sum of each {@link KernelSample#correctionNs} times its weight
  */
 public record Sampling(long launches, Durations others, long squaredWeights, long correctionNs) {
   /** With fewer random samples than this, their own spread says too little. */
@@ -15,6 +15,9 @@ public record Sampling(long launches, Durations others, long squaredWeights, lon
 
   /** The histogram hides a spread below about this share of the mean. */
   private static final double LEAST_SPREAD = 0.01;
+
+  /** A device may have delays that the host cannot see, and so no correction covers. */
+  private static final double LEAST_DOUBT_NS = 4000;
 
   public Sampling plus(Sampling other) {
     return new Sampling(
@@ -40,7 +43,10 @@ public record Sampling(long launches, Durations others, long squaredWeights, lon
     return timed.plus(median.snapshot());
   }
 
-  /** Half the width of the total's interval: 95% for the sampling, plus half of the correction. */
+  /**
+   * Half the width of the total's interval: 95% for the sampling, plus half of the correction. With
+   * no random sample, the untimed launches may be anything.
+   */
   public long marginNs(Durations timed) {
     double untimed = (double) Math.max(0, launches - timed.count());
     double samples =
@@ -48,7 +54,10 @@ public record Sampling(long launches, Durations others, long squaredWeights, lon
     Durations evidence = samples >= TRUSTED_SAMPLES ? others : timed;
     double size = samples >= TRUSTED_SAMPLES ? samples : (double) timed.count();
     double meanNs = (double) evidence.meanNs();
-    double spreadNs = size < 2 ? meanNs : evidence.deviationNs() * Math.sqrt(size / (size - 1));
+    double spreadNs =
+        size < 2 || others.count() == 0
+            ? meanNs
+            : evidence.deviationNs() * Math.sqrt(size / (size - 1));
     double freedom = Math.max(1, size - 1);
     double studentT = 1.96 + 2.4 / freedom + 3.5 / (freedom * freedom);
     double randomNs =
@@ -56,10 +65,6 @@ public record Sampling(long launches, Durations others, long squaredWeights, lon
             * Math.max(spreadNs, LEAST_SPREAD * meanNs)
             * Math.sqrt(untimed * untimed / samples + untimed);
     return Math.round(
-        randomNs
-            + 0.5
-                * (double) launches
-                * (double) correctionNs
-                / (double) Math.max(1, timed.count()));
+        randomNs + Math.max(0.5 * (double) correctionNs, LEAST_DOUBT_NS * (double) launches));
   }
 }

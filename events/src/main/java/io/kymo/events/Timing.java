@@ -6,9 +6,7 @@ public enum Timing {
   HOST,
   /** Work on a GPU, by its own timestamps. For several pieces of work, the sum of their times. */
   DEVICE,
-  /**
-   * Only in a row: an estimate from the {@link KernelSample}s of launches that were all counted.
-   */
+  /** A {@link KernelSample}, or a row estimated from those, whose launches were all counted. */
   SAMPLED,
   /** Work on an asynchronous backend, between two fences; includes the second fence's cost. */
   FENCED,

@@ -38,6 +38,10 @@ public record TimingRow(
       return new Key(Kind.REGION, path.name(), Timing.HOST, path.parent());
     }
 
+    public Key timedAs(Timing other) {
+      return new Key(kind, name, other, parent);
+    }
+
     /** A region's whole path. */
     public RegionPath path() {
       return parent.child(name);

@@ -87,7 +87,7 @@ public final class Samples {
                   4,
                   false,
                   new DeepCopy.Transfer("Host", text, "Cuda", "to", amount()),
-                  random.nextBoolean())
+                  amount())
               : Span.of(
                   site(kind), amount(), selfNs + random.nextInt(2), selfNs, random.nextBoolean()));
     }

@@ -81,7 +81,9 @@ public final class Defaults implements CommandLine.IDefaultValueProvider {
     List<String> bare = known.stream().map(name -> name.substring("KYMO_".length())).toList();
     List<String> messages = new ArrayList<>();
     for (String name : new TreeSet<>(variables.keySet())) {
-      if (name.startsWith("KYMO_") && !known.contains(name) && !name.equals("KYMO_ROOT")) {
+      if (name.startsWith("KYMO_")
+          && !known.contains(name)
+          && !name.matches("KYMO_(ROOT|RUN_.*)")) {
         Spelling.nearest(name.substring("KYMO_".length()), bare)
             .ifPresent(
                 meant -> messages.add(name + " sets nothing. Did you mean KYMO_" + meant + "?"));

@@ -241,7 +241,7 @@ record EventType<E extends Event>(
             selfNs,
             incomplete,
             PartFields.readTransfer(in),
-            in.has("by_kernel") && in.flag("by_kernel"))
+            in.amountOrZero("kernel_ns"))
         : Span.of(site, timeNs, durationNs, selfNs, incomplete);
   }
 

@@ -31,7 +31,7 @@ final class PackedFormat {
           2,
           "stream",
           3,
-          "by_kernel",
+          "kernel_ns",
           3,
           "untimed",
           3,

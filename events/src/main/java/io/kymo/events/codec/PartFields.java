@@ -76,7 +76,7 @@ final class PartFields {
     out.text("to_space", transfer.toSpace());
     out.text("to_label", transfer.toLabel());
     out.number("bytes", transfer.bytes());
-    out.flag("by_kernel", copy.byKernel());
+    out.number("kernel_ns", copy.kernelNs());
   }
 
   static DeepCopy.Transfer readTransfer(FieldReader in) {

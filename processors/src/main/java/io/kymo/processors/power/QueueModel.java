@@ -53,7 +53,7 @@ final class QueueModel {
 
   /** The launch as it probably ran; null if its kernel has had no sample. */
   @Nullable Kernel place(Site site, long launchedNs) {
-    Mean mean = kernels.get(TimingRow.Key.of(site));
+    Mean mean = kernels.get(TimingRow.Key.of(site).timedAs(Timing.SAMPLED));
     Device device = site.device();
     if (mean == null || device == null) {
       return null;

@@ -168,7 +168,7 @@ final class Track {
     } else if (event instanceof DeviceProgress next) {
       progress = next;
     } else if (event instanceof DeepCopy copy && copy.site().timing() == Timing.DEVICE) {
-      addKernel(copy.site(), copy.timeNs(), copy.byKernel() ? 0 : copy.durationNs(), 0);
+      addKernel(copy.site(), copy.timeNs(), copy.durationNs() - copy.kernelNs(), 0);
     } else if (event instanceof DeepCopy copy && copy.site().timing() != Timing.LAUNCH) {
       double self = (double) copy.selfNs() / Math.max(1, copy.durationNs());
       fill(activityOf(copy.site()), copy.timeNs(), copy.timeNs() + copy.durationNs(), self);

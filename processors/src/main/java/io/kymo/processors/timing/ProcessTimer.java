@@ -103,8 +103,8 @@ final class ProcessTimer implements PerProcess {
     if (event instanceof Span span) {
       add(span.site(), span.durationNs(), span.selfNs(), span.incomplete());
       noteEnd(span);
-      if (span instanceof DeepCopy copy && copy.byKernel()) {
-        deviceNs.merge(span.site().regions(), -span.durationNs(), Long::sum); // counted already
+      if (span instanceof DeepCopy copy && copy.kernelNs() > 0) {
+        deviceNs.merge(span.site().regions(), -copy.kernelNs(), Long::sum); // counted already
       }
     } else if (event instanceof KernelSample sample) {
       samples.add(sample);

@@ -29,9 +29,9 @@ final class SampleTally {
     long correctionNs;
 
     TimingRow toRow(TimingRow launches) {
-      TimingRow.Key key = launches.key();
+
       return new TimingRow(
-          new TimingRow.Key(key.kind(), key.name(), Timing.SAMPLED, key.parent()),
+          launches.key().timedAs(Timing.SAMPLED),
           timed.snapshot(),
           launches.selfNs(),
           launches.incomplete(),
@@ -42,11 +42,11 @@ final class SampleTally {
   }
 
   void add(KernelSample sample) {
-    TimingRow.Key key = TimingRow.Key.of(sample.site());
+    TimingRow.Key key = TimingRow.Key.of(sample.site()).timedAs(Timing.LAUNCH);
     everSampled.add(key);
     Sums sums = window.computeIfAbsent(key, any -> new Sums());
     sums.timed.record(sample.durationNs());
-    sums.correctionNs += sample.correctionNs();
+    sums.correctionNs += sample.weight() * sample.correctionNs();
     long others = sample.weight() - 1;
     if (others > 0) {
       sums.others.record(sample.durationNs(), others);

@@ -122,7 +122,7 @@ public final class Scenario {
     public Rank sampled(String name, long ns, double addedWatts, long weight) {
       Site site = site(Kind.FOR, name, GPU, Timing.LAUNCH);
       if (weight > 0) {
-        facts.add(new KernelSample(site, nowNs, ns, 0, weight));
+        facts.add(new KernelSample(site.on(GPU, Timing.SAMPLED), nowNs, ns, 0, weight));
       }
       facts.add(new Kernel(site, nowNs, 0, 0, false));
       return outside(ns, addedWatts);

@@ -34,7 +34,7 @@ class SampledEstimateTest {
     for (int i = 0; i < ns.length; i++) {
       int weight = i < 4 ? 1 : i < 1000 ? 4 : 32;
       if (random.nextInt(weight) == 0) {
-        events.add(new KernelSample(SITE, i, ns[i], 0, weight));
+        events.add(new KernelSample(SITE.on(SITE.device(), Timing.SAMPLED), i, ns[i], 0, weight));
       }
       events.addKernel(SITE, i, 5000);
       if (i % 700 == 0) {

@@ -8,6 +8,7 @@ import io.kymo.events.codec.Labels;
 import io.kymo.events.summary.MergedRow;
 import io.kymo.events.summary.Summary;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +21,9 @@ final class TimeTables {
   private static final int LISTED_REGIONS = 30;
   private static final int LISTED_OTHERS = 5;
   private static final int INDENT_LIMIT = 20;
+
+  /** What a launch or a fence may take without any wait. */
+  private static final long CALL_NS = 5000;
 
   private final Summary summary;
   private final long wholeNs;
@@ -45,8 +49,8 @@ final class TimeTables {
   private String kernels() {
     Table table =
         new Table(
-            "Kernels", "share", "total", "+/-", "calls", "mean", "min", "p50", "p99", "max",
-            "<kind", "<timing", "<name");
+            "Kernels", "share", "total", "+/-", "calls", "timed", "mean", "min", "p50", "p99",
+            "max", "<kind", "<timing", "<name");
     List<MergedRow> listed = first(kernels, LISTED_KERNELS);
     boolean allHost = kernels.stream().allMatch(row -> row.key().timing() == Timing.HOST);
     for (MergedRow row : listed) {
@@ -56,6 +60,7 @@ final class TimeTables {
           Units.time(durations.totalNs()),
           row.key().timing() == Timing.SAMPLED ? Units.time(row.marginNs()) : "",
           Units.count(durations.count()),
+          row.key().timing() == Timing.SAMPLED ? Units.count(row.timed()) : "",
           Units.time(durations.meanNs()),
           Units.time(durations.minNs()),
           Units.time(durations.percentileNs(50)),
@@ -76,15 +81,40 @@ final class TimeTables {
       table.footnote(
           "native: GPU work from outside Kokkos's kernels and copies, such as a library's or a graph's.");
     }
+    long unexplainedNs = unexplainedWaitNs();
+    if (unexplainedNs > 0) {
+      table.footnote(
+          "! The host waited "
+              + Units.time(unexplainedNs)
+              + " longer than these times explain. The GPU ran other work, or slow launches that no sample met.");
+    }
     return table.render();
+  }
+
+  /** Waits are the one sign of what sampling has missed. */
+  private long unexplainedWaitNs() {
+    if (kernels.stream().noneMatch(row -> row.key().timing() == Timing.SAMPLED)) {
+      return 0;
+    }
+    long waitedNs = 0;
+    long explainedNs = 0;
+    for (MergedRow row : summary.rows(kind -> kind.isKernel() || kind == Kind.FENCE)) {
+      boolean isFence = row.key().kind() == Kind.FENCE;
+      if (isFence || row.key().timing() != Timing.HOST) {
+        waitedNs += row.total().selfNs();
+        explainedNs += (isFence ? 0 : row.highNs()) + CALL_NS * row.durations().count();
+      }
+    }
+    long unexplainedNs = Math.min(waitedNs, summary.wallNs()) - explainedNs;
+    return unexplainedNs > summary.wallNs() / 20 ? unexplainedNs : 0;
   }
 
   private static String meaning(Timing timing) {
     return switch (timing) {
       case HOST -> "timed by the calling thread.";
-      case DEVICE ->
-          "the GPU's own times, with no fence. Kernels on different streams may overlap.";
-      case SAMPLED -> "calls are exact; times are estimated from a random share that Kymo fenced.";
+      case DEVICE -> "the GPU's own times, with no fence. Streams and processes may overlap.";
+      case SAMPLED ->
+          "calls are exact; times are estimated from the timed ones, and +/- is a 95% interval.";
       case FENCED -> "Kymo fenced around each launch, and the time includes one fence.";
       case LAUNCH -> "only the time to submit the kernel, not the time that it ran.";
     };
@@ -119,7 +149,8 @@ final class TimeTables {
   }
 
   private String regions() {
-    List<MergedRow> regions = summary.rows(Kind.REGION::equals);
+    List<MergedRow> regions = new ArrayList<>(summary.rows(Kind.REGION::equals));
+    regions.sort(Comparator.comparingLong(row -> -Math.max(row.spentNs(), row.total().deviceNs())));
     List<MergedRow> listed = first(regions, LISTED_REGIONS);
     Set<RegionPath> paths = new HashSet<>();
     listed.forEach(row -> paths.add(row.key().path()));
