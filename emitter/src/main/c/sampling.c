@@ -40,12 +40,16 @@ static uint64_t period_ns(const struct name *name) {
 
 /* The chance of a sample is one in this. It follows the time between the kernel's launches, so the
  * samples keep their period when the program changes its pace. */
-static uint64_t weight_of(const struct writer *writer, struct name *name, bool is_first) {
+static uint64_t weight_of(const struct writer *writer, struct name *name,
+                          uint64_t earlier_launches) {
   uint64_t ticks = clock_ticks(), period = period_ns(name);
   uint64_t gap_ns =
       (uint64_t)((unsigned __int128)(ticks - LOAD(name->latest_ticks)) * writer->scale >> 32);
-  gap_ns = is_first ? 0 : gap_ns < 4 * period ? gap_ns : 4 * period;
-  uint64_t mean_ns = (LOAD(name->mean_gap_ns) * (GAP_MEMORY - 1) + gap_ns) / GAP_MEMORY + 1;
+  gap_ns = earlier_launches == 0 ? 0 : gap_ns < 4 * period ? gap_ns : 4 * period;
+  uint64_t mean_ns = LOAD(name->mean_gap_ns);
+  mean_ns = earlier_launches >= GAP_MEMORY
+                ? (mean_ns * (GAP_MEMORY - 1) + gap_ns) / GAP_MEMORY + 1
+                : (mean_ns * earlier_launches + gap_ns) / (earlier_launches + 1) + 1;
   STORE(name->latest_ticks, ticks);
   STORE(name->mean_gap_ns, mean_ns);
   if (name->first_samples + ring.member.file->first_samples_waived < FIRST_LAUNCHES) {
@@ -109,12 +113,12 @@ static void begin_sample(struct writer *writer, struct name *name, uint64_t weig
 void sampling_begin_kernel(struct writer *writer, struct name *name) {
   int application_errno = errno;
   if (writer->sample.name) release(writer); /* its kernel has thrown, or encloses this one */
-  bool is_first = !name->launches && name->launches++ == 0;
-  if (is_first) kernel_count++;
-  uint64_t weight = weight_of(writer, name, is_first);
+  uint64_t earlier_launches = name->launches < GAP_MEMORY ? name->launches++ : GAP_MEMORY;
+  if (earlier_launches == 0) kernel_count++;
+  uint64_t weight = weight_of(writer, name, earlier_launches);
   bool picked = draw(writer, weight);
   take_turn(writer, picked);
-  if (picked) begin_sample(writer, name, weight, is_first);
+  if (picked) begin_sample(writer, name, weight, earlier_launches == 0);
   errno = application_errno;
 }
 

@@ -103,4 +103,12 @@ final class DeviceDecoder {
       steering.await(lane.nowNs);
     }
   }
+
+  /** Before the innermost work of the lane ends. */
+  void end(Lane lane) {
+    Frame frame = lane.depth() == 0 ? null : lane.frame(lane.depth() - 1);
+    if (frame != null && frame.site.timing() == Timing.LAUNCH) {
+      steering.endLaunch(frame.startNs, lane.nowNs);
+    }
+  }
 }

@@ -97,7 +97,10 @@ final class RecordDecoder {
         pairer.begin(lane, label, ++lane.latestId);
         devices.begin(lane, label, argument);
       }
-      case Records.END -> pairer.end(lane, lane.latestId - argument);
+      case Records.END -> {
+        devices.end(lane);
+        pairer.end(lane, lane.latestId - argument);
+      }
       case Records.PUSH -> pairer.push(lane, names.region(argument));
       case Records.POP -> pairer.pop(lane);
       case Records.END_COPY -> {

@@ -20,6 +20,7 @@ final class Steering {
   private static final int PROTECTED_KERNELS = 1000;
 
   private static final int FIRST_LAUNCHES = 4;
+  private static final long BLOCKED_NS = 40_000;
   private static final long ROUND_NS = 20_000_000;
 
   /** The device idles after each of two fences. This is that on an H100, whatever was measured. */
@@ -77,6 +78,7 @@ final class Steering {
    */
   private @Nullable Tally sampled;
 
+  private long sampledEndNs;
   private double sampledCostNs;
   private double heldNs;
   private double deviceFreeNs;
@@ -116,6 +118,13 @@ final class Steering {
     deviceFreeNs = Math.max((double) timeNs, deviceFreeNs);
   }
 
+  /** A launch that blocks has found the queue full, or waits for its result. */
+  void endLaunch(long startNs, long endNs) {
+    if (endNs - startNs > BLOCKED_NS && startNs >= sampledEndNs) {
+      await(startNs);
+    }
+  }
+
   /** The application waits for the device, which ends the latest sample's effect. */
   void await(long timeNs) {
     if (sampled != null) {
@@ -139,6 +148,7 @@ final class Steering {
         (double) Math.max(LEAST_COST_NS, 2 * latencyNs + launch.idleFenceNs())
             + (double) (severalQueues ? deviceNs : 0);
     severalQueues = false;
+    sampledEndNs = launch.endNs();
     heldNs = (double) launch.heldNs();
     deviceFreeNs = (double) launch.endNs();
     deviceIdleNs = 0;
