@@ -147,8 +147,7 @@ final class DeviceJoiner {
   }
 
   /**
-   * The process has ended. Where it hung on the device, its oldest unreported launches show in
-   * what.
+   * The process has ended. If it hung on the device, the oldest unreported launch is the suspect.
    */
   void cutOff(long timeNs, boolean finished) {
     active = false;

@@ -19,12 +19,10 @@ final class Steering {
   /** Past so many kernels, not even the first launch is fenced beyond the budget. */
   private static final int PROTECTED_KERNELS = 1000;
 
+  /** As in sampling.c. */
   private static final int FIRST_LAUNCHES = 4;
-  private static final long BLOCKED_NS = 40_000;
-  private static final long ROUND_NS = 20_000_000;
 
-  /** The device idles after each of two fences. This is that on an H100, whatever was measured. */
-  private static final long LEAST_COST_NS = 20_000;
+  private static final long ROUND_NS = 20_000_000;
 
   /** What counting a launch costs, which comes out of the budget first. */
   private static final double COUNTING_NS = 40;
@@ -71,18 +69,10 @@ final class Steering {
   private long firstLaunchNs;
   private double everSpentNs;
 
-  /**
-   * A fence costs more than its latency if it empties a queue that would have kept the device busy
-   * while the host worked. So the queue is played on from the latest sample, to see how long it is
-   * empty before the application would have waited anyway.
-   */
-  private @Nullable Tally sampled;
+  /** The latest sample, until its cost is known. */
+  private @Nullable Pending pending;
 
-  private long sampledEndNs;
-  private double sampledCostNs;
-  private double heldNs;
-  private double deviceFreeNs;
-  private double deviceIdleNs;
+  private record Pending(Tally kernel, SampleCost cost) {}
 
   /** Work on other threads or streams would have run beside a sample. */
   private int latestQueue;
@@ -105,53 +95,39 @@ final class Steering {
     }
     Tally kernel = kernel(name);
     kernel.launches++;
-    playQueueTo(timeNs);
-    deviceFreeNs += kernel.deviceNs.value;
+    if (pending != null) {
+      pending.cost.launch(timeNs, Math.round(kernel.deviceNs.value));
+    }
   }
 
-  private Tally kernel(int number) {
-    return kernels.computeIfAbsent(number, any -> new Tally());
+  private Tally kernel(int name) {
+    return kernels.computeIfAbsent(name, any -> new Tally());
   }
 
-  private void playQueueTo(long timeNs) {
-    deviceIdleNs += Math.max(0, (double) timeNs - deviceFreeNs);
-    deviceFreeNs = Math.max((double) timeNs, deviceFreeNs);
-  }
-
-  /** A launch that blocks has found the queue full, or waits for its result. */
   void endLaunch(long startNs, long endNs) {
-    if (endNs - startNs > BLOCKED_NS && startNs >= sampledEndNs) {
+    if (pending != null && pending.cost.isWait(startNs, endNs)) {
       await(startNs);
     }
   }
 
   /** The application waits for the device, which ends the latest sample's effect. */
   void await(long timeNs) {
-    if (sampled != null) {
-      playQueueTo(timeNs);
-      double costNs = sampledCostNs + Math.min(heldNs, deviceIdleNs);
-      sampled.costNs.add(costNs);
+    if (pending != null) {
+      double costNs = (double) pending.cost.nsIfAwaitedAt(timeNs);
+      pending.kernel.costNs.add(costNs);
       spentNs += costNs;
       everSpentNs += costNs;
-      sampled = null;
+      pending = null;
     }
   }
 
   void addSample(int name, FencedLaunch launch, long deviceNs, long latencyNs) {
     await(launch.waitingNs());
     Tally kernel = kernel(name);
-
     kernel.deviceNs.add((double) deviceNs);
     kernel.deviationNs.add(Math.abs((double) deviceNs - kernel.deviceNs.value));
-    sampled = kernel;
-    sampledCostNs =
-        (double) Math.max(LEAST_COST_NS, 2 * latencyNs + launch.idleFenceNs())
-            + (double) (severalQueues ? deviceNs : 0);
+    pending = new Pending(kernel, new SampleCost(launch, latencyNs, severalQueues ? deviceNs : 0));
     severalQueues = false;
-    sampledEndNs = launch.endNs();
-    heldNs = (double) launch.heldNs();
-    deviceFreeNs = (double) launch.endNs();
-    deviceIdleNs = 0;
   }
 
   /** Sets new periods, if it is time to. */
@@ -176,12 +152,7 @@ final class Steering {
     for (Map.Entry<Integer, Tally> entry : kernels.entrySet()) {
       Tally kernel = entry.getValue();
       double share = (1 / Math.max(1, active) + kernel.uncertainNs() / uncertainNs) / 2;
-      double samples =
-          share
-              * grantNs
-              / (kernel.costNs.value > 0
-                  ? kernel.costNs.value
-                  : Math.max(LEAST_COST_NS, sampledCostNs));
+      double samples = share * grantNs / Math.max(SampleCost.LEAST_NS, kernel.costNs.value);
       controls.setPeriod(entry.getKey(), elapsedNs / samples);
       kernel.launches *= fading;
     }

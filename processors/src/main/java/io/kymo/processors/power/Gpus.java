@@ -20,7 +20,7 @@ final class Gpus {
   /** A process that cannot name its GPU is matched only where there is no choice. */
   @Nullable Meter meterOf(Track track, int index) {
     // The partitions of an AMD GPU are numbered in place of its PCI function.
-    String id = track.gpuId(index).toLowerCase(Locale.ROOT).replaceFirst("(:..)\\.\\d$", "$1.0");
+    String id = track.gpus.id(index).toLowerCase(Locale.ROOT).replaceFirst("(:..)\\.\\d$", "$1.0");
     List<Meter> matches =
         meters.stream().filter(meter -> id.isEmpty() || isNamed(meter, id)).toList();
     return matches.size() == 1 ? matches.get(0) : null;
@@ -35,9 +35,9 @@ final class Gpus {
   /** A gap for each GPU that the process has used by that time, and that has no meter. */
   List<MeterShare> unmetered(Track track, long endNs) {
     List<MeterShare> gaps = new ArrayList<>();
-    for (int index : track.gpusUsedBy(endNs)) {
+    for (int index : track.gpus.usedBy(endNs)) {
       if (meterOf(track, index) == null) {
-        String id = track.gpuId(index);
+        String id = track.gpus.id(index);
         Meter meter = Meter.of("gpu " + (id.isEmpty() ? index : id), Meter.Part.GPU, "none");
         gaps.add(
             new MeterShare(

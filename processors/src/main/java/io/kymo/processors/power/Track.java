@@ -20,7 +20,6 @@ import io.kymo.events.Tick;
 import io.kymo.events.Timing;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -38,6 +37,7 @@ final class Track {
 
   final ProcessInfo process;
   final long startNs;
+  final UsedGpus gpus = new UsedGpus();
 
   /** Slices are complete up to here: the latest tick, or less while a device has yet to report. */
   long knownNs;
@@ -58,8 +58,6 @@ final class Track {
   private final Map<Site, Activity> activities = new HashMap<>();
   private final NavigableMap<Long, Slice> slices = new TreeMap<>();
   private final Map<RegionPath, Long> forgottenRegionNs = new LinkedHashMap<>();
-  private final Map<Integer, String> gpuIds = new HashMap<>();
-  private final Map<Integer, Long> firstUseNs = new TreeMap<>();
 
   /** The GPUs with work that was only launched, and since when. */
   private final Map<Integer, Long> launchedNs = new HashMap<>();
@@ -73,7 +71,6 @@ final class Track {
   /** How far into {@link #current} a kernel may end and need no more than adding; else -1. */
   private long roomNs = -1;
 
-  private int latestGpu = Activity.HOST;
   private boolean dropped;
 
   /** Whether the device has reported work since the latest tick without progress. */
@@ -126,19 +123,9 @@ final class Track {
   private void addKernel(Site site, long timeNs, long durationNs, long selfNs) {
     Activity activity = activityOf(site);
 
-    if (activity.device != Activity.HOST
-        && firstUseNs.putIfAbsent(activity.device, timeNs) == null) {
-      latestGpu = activity.device;
-    }
-    Kernel placed = site.timing() == Timing.LAUNCH ? queues.place(site, timeNs) : null;
-    if (placed != null) {
-      addKernel(placed.site(), placed.timeNs(), placed.durationNs(), placed.selfNs());
-      return;
-    } else if (site.timing() == Timing.LAUNCH && isTraced) {
-      return; // the device's next progress says since when it may have run
-    } else if (site.timing() == Timing.LAUNCH) {
-      launchedNs.putIfAbsent(activity.device, timeNs);
-      roomNs = -1;
+    gpus.use(activity.device, timeNs);
+    if (site.timing() == Timing.LAUNCH) {
+      addLaunch(site, activity.device, timeNs);
       return;
     }
     Long sinceNs = launchedNs.isEmpty() ? null : launchedNs.remove(activity.device);
@@ -158,6 +145,17 @@ final class Track {
     fill(activity, timeNs, timeNs + durationNs, (double) selfNs / Math.max(1, durationNs));
   }
 
+  /** While the device reports, its next progress says since when a launch may have run. */
+  private void addLaunch(Site site, int device, long timeNs) {
+    Kernel placed = queues.place(site, timeNs);
+    if (placed != null) {
+      addKernel(placed.site(), placed.timeNs(), placed.durationNs(), placed.selfNs());
+    } else if (!isTraced) {
+      launchedNs.putIfAbsent(device, timeNs);
+      roomNs = -1;
+    }
+  }
+
   void add(Event event) {
     if (event instanceof Region region) {
       fill(activityOf(region.site()), region.timeNs(), region.timeNs() + region.durationNs(), 1);
@@ -172,11 +170,8 @@ final class Track {
     } else if (event instanceof DeepCopy copy && copy.site().timing() != Timing.LAUNCH) {
       double self = (double) copy.selfNs() / Math.max(1, copy.durationNs());
       fill(activityOf(copy.site()), copy.timeNs(), copy.timeNs() + copy.durationNs(), self);
-    } else if (event instanceof Metadata fact && fact.key().startsWith(Metadata.GPU_KEY)) {
-      String index = fact.key().substring(Metadata.GPU_KEY.length());
-      if (index.matches("\\d{1,3}")) {
-        gpuIds.put(Integer.parseInt(index), fact.value());
-      }
+    } else if (event instanceof Metadata fact) {
+      gpus.add(fact);
     } else if (event instanceof Gap) {
       dropped = true;
     } else if (event instanceof Tick tick) {
@@ -216,7 +211,7 @@ final class Track {
     tickedNs = Math.max(tickedNs, tick.timeNs());
     if (progress != null && progress.untimed() > 0) {
       long sinceNs = Math.max(knownNs, progress.untimedSinceNs());
-      firstUseNs.keySet().forEach(gpu -> fillLate(new Activity(gpu), sinceNs, tickedNs, 1));
+      gpus.usedBy(Long.MAX_VALUE).forEach(gpu -> fillLate(new Activity(gpu), sinceNs, tickedNs, 1));
     }
     knownNs = Math.max(knownNs, completeNs);
     isTraced &= progress != null;
@@ -228,7 +223,7 @@ final class Track {
   private Activity activityOf(Site site) {
     Activity activity = activities.get(site);
     if (activity == null) {
-      activity = new Activity(site, latestGpu);
+      activity = new Activity(site, gpus.newest());
       activities.put(site, activity);
     }
     return activity;
@@ -302,18 +297,5 @@ final class Track {
 
   boolean hasEnded() {
     return endNs != Long.MAX_VALUE;
-  }
-
-  /** Empty if the process did not say. */
-  String gpuId(int index) {
-    return gpuIds.getOrDefault(index, "");
-  }
-
-  /** The indexes of the GPUs on which it had launched a kernel by then. */
-  List<Integer> gpusUsedBy(long timeNs) {
-    return firstUseNs.entrySet().stream()
-        .filter(use -> use.getValue() < timeNs)
-        .map(Map.Entry::getKey)
-        .toList();
   }
 }
