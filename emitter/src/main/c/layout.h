@@ -113,9 +113,7 @@ enum record_type {
   RECORD_DEVICE_WORK, /* (name << 32 | call, stream << 32 | device id, start ns, end ns) per piece
                        */
   RECORD_SETTLED,     /* ns and dropped as in tracer_progress, 1 if it is the last */
-  RECORD_SAMPLE,      /* kernel's id, name, weight, 1 for its first launch, then five ns: before the
-                       * first      fence, after it, after the second, after the launch, after the last fence
-                       */
+  RECORD_SAMPLE,      /* kernel's id, name, weight, 1 for its first launch, FencedLaunch's ns */
 };
 
 enum submit_flags { SUBMIT_KERNEL = 1 /* exactly one */, SUBMIT_PLACED = 2 /* it has a thread */ };

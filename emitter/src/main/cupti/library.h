@@ -6,11 +6,18 @@
 #define CUPTI_FUNCTIONS(F)                                                                         \
   F(cuptiGetVersion)                                                                               \
   F(cuptiGetResultString)                                                                          \
-  F(cuptiSubscribe) F(cuptiUnsubscribe) F(cuptiGetCallbackName) F(cuptiEnableCallback)             \
-      F(cuptiActivityRegisterTimestampCallback) F(cuptiActivityRegisterCallbacks)                  \
-          F(cuptiActivityFlushPeriod) F(cuptiActivityEnable) F(cuptiActivityDisable)               \
-              F(cuptiActivityFlushAll) F(cuptiActivityGetNextRecord)                               \
-                  F(cuptiActivityGetNumDroppedRecords)
+  F(cuptiSubscribe)                                                                                \
+  F(cuptiUnsubscribe)                                                                              \
+  F(cuptiGetCallbackName)                                                                          \
+  F(cuptiEnableCallback)                                                                           \
+  F(cuptiActivityRegisterTimestampCallback)                                                        \
+  F(cuptiActivityRegisterCallbacks)                                                                \
+  F(cuptiActivityFlushPeriod)                                                                      \
+  F(cuptiActivityEnable)                                                                           \
+  F(cuptiActivityDisable)                                                                          \
+  F(cuptiActivityFlushAll)                                                                         \
+  F(cuptiActivityGetNextRecord)                                                                    \
+  F(cuptiActivityGetNumDroppedRecords)
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *name;
 extern struct cupti { CUPTI_FUNCTIONS(DECLARE_FUNCTION) } cupti;
