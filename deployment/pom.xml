@@ -197,6 +197,7 @@
                 <argument>-ec</argument>
                 <argument>${c.compile} -I../emitter/src/main/c src/test/c/driver.c -ldl -o target/driver
                   ${c.compile} -I../emitter/src/main/c src/test/c/spy.c -shared -fPIC -o target/libspy.so
+                  ${c.compile} -I../emitter/src/main/c src/test/c/tuned.c -ldl -o target/tuned
                   sh ../emitter/src/main/sh/with-cupti ${c.compile} src/test/c/cupti.c -shared -fPIC -Wl,-soname,libcuda.so.1 -o target/libcupti-stand-in.so
                   ${c.compile} src/test/c/vendors.c -shared -fPIC -Wl,-soname,libcuda.so.1 -o target/libvendors.so
                   ${c.compile} src/test/c/vendors.c -shared -fPIC -DOLD_VARIORUM -o target/libvendors-old.so</argument>

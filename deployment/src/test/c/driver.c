@@ -163,9 +163,9 @@ static bool call_other(char **w, long i) {
   } else if (IS("finalize")) {
     tool.finalize_library();
   } else if (IS("tune")) {
-    struct kokkos_value value = {{1, 7}};
+    struct kokkos_value value = {1, {7}, NULL};
     if (tool.request_values) tool.request_values(1, 0, NULL, 1, &value);
-    printf("tuners %d answer %d\n", tool.request_values != NULL, (int)value.words[1]);
+    printf("tuners %d answer %d\n", tool.request_values != NULL, (int)value.value.integer);
   } else if (IS("help")) {
     tool.print_help(w[1]);
   } else if (IS("args")) {

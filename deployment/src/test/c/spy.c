@@ -97,7 +97,7 @@ void kokkosp_profile_event(void) { kokkosp_pop_profile_region(); }
 static void answer(size_t context, size_t inputs, const struct kokkos_value *in, size_t outputs,
                    struct kokkos_value *out) {
   (void)context, (void)inputs, (void)in;
-  if (outputs > 0) out->words[1] = 42;
+  if (outputs > 0) out->value.integer = 42;
 }
 
 static __typeof__(answer) *find_answer(void) { return strstr(self, "tuner") ? answer : NULL; }

@@ -9,6 +9,7 @@
 #include "lifecycle.h"
 #include "sampling.h"
 #include "system.h"
+#include "tuning.h"
 
 /* The end callback must know the timing, so an id carries it above the bits that the ring sees. */
 #define ID_TIMING_SHIFT 61
@@ -42,6 +43,7 @@ void own_init_library(int sequence, uint64_t version, uint32_t devices, void *de
 void own_finalize_library(void) {
   lifecycle_attach_once();
   fencing_finish_process();
+  if (ring.member.is_tuned) tuning_finish();
   lifecycle_end(MEMBER_FINALIZED);
 }
 
@@ -110,6 +112,7 @@ static uint64_t begin_on_device(struct writer *writer, enum kind kind, const cha
   gpus_announce(device);
   enum timing timing = fencing_prepare_kernel(device);
   struct name *name = writer_name(writer, text, name_key(kind, timing, device));
+  writer->kernel = name;
   uint64_t id = begin(writer, name);
   writer->lost_submission = false;
   if (timing == TIMING_SAMPLED && id != ID_DROPPED) sampling_begin_kernel(writer, name);
@@ -120,11 +123,13 @@ static inline void begin_kernel(enum kind kind, const char *text, uint32_t devic
   struct writer *writer = current_writer();
   if (!writer) return;
   device = mended_device(device);
+  writer->in_kernel = true;
   uint64_t begun;
   if (is_synchronous(device)) {
     count_host_kernel(writer, 1);
-    begun =
-        begin(writer, writer_name(writer, text, name_key(kind, TIMING_HOST, device))) | ID_ON_HOST;
+    struct name *name = writer_name(writer, text, name_key(kind, TIMING_HOST, device));
+    writer->kernel = name;
+    begun = begin(writer, name) | ID_ON_HOST;
   } else {
     begun = begin_on_device(writer, kind, text, device);
   }
@@ -134,6 +139,7 @@ static inline void begin_kernel(enum kind kind, const char *text, uint32_t devic
 static inline void end_kernel(uint64_t id) {
   struct writer *writer = current_writer();
   if (!writer) return;
+  writer->in_kernel = false;
   bool only_launched = false;
   if (id >= ID_ON_HOST) {
     count_host_kernel(writer, -1);

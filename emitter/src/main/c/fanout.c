@@ -7,6 +7,7 @@
 #include "lifecycle.h"
 #include "system.h"
 #include "tickets.h"
+#include "tuning.h"
 
 bool fanout_is_needed;
 _Thread_local const struct tool *fanout_callee __attribute__((tls_model("initial-exec")));
@@ -15,6 +16,7 @@ static struct tool tools[TOOL_LIMIT];
 static bool wants_fences[TOOL_LIMIT];
 static int tool_count;
 static bool with_kymo = true;
+static bool another_tunes;
 
 /* What init_library was given. */
 static struct {
@@ -55,12 +57,13 @@ void fanout_add(const struct tool *tool, const char *name) {
     return;
   }
   tools[tool_count] = *tool;
-  if (tool->request_values && (start.done || fanout_has_request_values())) {
+  if (tool->request_values && (start.done || another_tunes)) {
     say("%s cannot tune: %s", name,
         start.done ? "it is loaded too late. Name it in KYMO_TOOL." : "another tool does already");
 #define DROP(name, parameters, arguments) tools[tool_count].name = NULL;
     KOKKOS_TUNING_CALLBACKS(DROP)
   }
+  another_tunes |= tools[tool_count].request_values != NULL;
   if (start.done) start_tool(tool_count);
   tool_count++;
   fanout_is_needed = true;
@@ -208,9 +211,14 @@ SECTION_EXIT(destroy_profile_section, tickets_redeem)
 
 /* Tuning */
 
+bool fanout_kymo_tunes(void) { return with_kymo && !another_tunes && tuning_is_wanted(); }
+
+#define TUNE(name, arguments)                                                                      \
+  if (fanout_kymo_tunes()) own_##name arguments
+
 #define DEFINE_HAS(name, parameters, arguments)                                                    \
   bool fanout_has_##name(void) {                                                                   \
-    bool has = false;                                                                              \
+    bool has = fanout_kymo_tunes();                                                                \
     for (int i = 0; i < tool_count; i++) has |= tools[i].name != NULL;                             \
     return has;                                                                                    \
   }
@@ -221,6 +229,7 @@ KOKKOS_TUNING_CALLBACKS(DEFINE_HAS)
   void fanout_##callback(const char *name, size_t id, struct kokkos_variable *variable) {          \
     struct kokkos_variable copy = *variable;                                                       \
     OTHERS(callback, false, (name, id, tools[i].request_values ? variable : &copy));               \
+    TUNE(callback, (name, id, variable));                                                          \
   }
 
 DECLARATION(declare_output_type)
@@ -229,14 +238,18 @@ DECLARATION(declare_input_type)
 void fanout_request_values(size_t context, size_t inputs, const struct kokkos_value *in,
                            size_t outputs, struct kokkos_value *out) {
   OTHERS(request_values, false, (context, inputs, in, outputs, out));
+  if (ring.member.is_tuned || fanout_kymo_tunes())
+    own_request_values(context, inputs, in, outputs, out);
 }
 
 void fanout_begin_context(size_t context) { OTHERS(begin_context, false, (context)); }
 
 void fanout_end_context(size_t context, struct kokkos_value value) {
+  if (ring.member.is_tuned) own_end_context(context, value);
   OTHERS(end_context, false, (context, value));
 }
 
 void fanout_declare_optimization_goal(size_t context, struct kokkos_goal goal) {
   OTHERS(declare_optimization_goal, false, (context, goal));
+  TUNE(declare_optimization_goal, (context, goal));
 }

@@ -17,6 +17,9 @@ void fanout_add(const struct tool *tool, const char *name);
 /* For a bundle that activates only other tools. */
 void fanout_leave_out_kymo(void);
 
+/* Whether Kymo answers tuning requests: the user wants that, and no other tool does it. */
+bool fanout_kymo_tunes(void);
+
 /* Whether any tool has that tuning callback. Kokkos launches differently if one answers. */
 #define DECLARE_HAS(name, parameters, arguments) bool fanout_has_##name(void);
 KOKKOS_TUNING_CALLBACKS(DECLARE_HAS)

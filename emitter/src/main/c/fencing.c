@@ -35,6 +35,11 @@ bool fencing_fence_if_safe(void) {
   return true;
 }
 
+bool fencing_is_on_device(const struct writer *writer) {
+  if (writer->in_kernel && writer->kernel) return !is_synchronous((uint32_t)writer->kernel->key);
+  return asynchronous_device != NO_DEVICE;
+}
+
 static enum timing fence_before(void) {
   return fencing_fence_if_safe() ? TIMING_FENCED : TIMING_LAUNCH;
 }

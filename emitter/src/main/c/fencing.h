@@ -36,6 +36,9 @@ void fencing_set_fence(void (*fence)(uint32_t device));
 /* False if Kokkos has handed over no fence, or making one now could hang. */
 bool fencing_fence_if_safe(void);
 
+/* Whether the work that this thread is about to do may run on an asynchronous device. */
+bool fencing_is_on_device(const struct writer *writer);
+
 /* Starts tracing early in a program that has started CUDA, so that no work is missed. */
 void fencing_prepare_process(void);
 

@@ -25,14 +25,47 @@ struct kokkos_actions {
   void (*reserved[31])(void);
 };
 
-/* The tuning structs are only passed on. */
+#define KOKKOS_TEXT_BYTES 64
+
+enum kokkos_type { KOKKOS_REAL, KOKKOS_INTEGER, KOKKOS_TEXT };
+enum kokkos_category { KOKKOS_CATEGORICAL, KOKKOS_ORDINAL, KOKKOS_INTERVAL, KOKKOS_RATIO };
+enum kokkos_quantity { KOKKOS_SET, KOKKOS_RANGE, KOKKOS_UNBOUNDED };
+
+/* A text is cut at 63 bytes, like a space's name. */
+union kokkos_scalar {
+  int64_t integer;
+  double real;
+  char text[KOKKOS_TEXT_BYTES];
+};
+
+struct kokkos_set {
+  size_t size;
+  const void *values;
+};
+
+struct kokkos_range {
+  union kokkos_scalar lower, upper, step;
+  bool open_lower, open_upper;
+};
+
 struct kokkos_variable {
-  uint64_t words[28];
+  enum kokkos_type type;
+  enum kokkos_category category;
+  enum kokkos_quantity quantity;
+  union {
+    struct kokkos_set set;
+    struct kokkos_range range;
+  } candidates;
+  void *for_tool;
 };
 
 struct kokkos_value {
-  uint64_t words[10];
+  size_t id;
+  union kokkos_scalar value;
+  struct kokkos_variable *variable;
 };
+
+_Static_assert(sizeof(struct kokkos_variable) == 224 && sizeof(struct kokkos_value) == 80, "ABI");
 
 struct kokkos_goal {
   size_t variable;

@@ -6,6 +6,7 @@
  *     8192  saved names   the collector's copy of the NAME records, for its successor
  *   192512  periods       written by the collector: by a name's number, 0 until it has one
  *   262144  ring          64-bit words; absent in the file of a `kymo run` wrapper
+ *            answers       written by the collector; only in the file of a process that is tuned
  *
  * The member holds an open-file-description lock on the file through its mapping, so the lock
  * goes exactly when the process exits, is killed or execs. */
@@ -71,6 +72,24 @@ _Static_assert(offsetof(struct ring_file, reader) == 4224, "control page");
 _Static_assert(offsetof(struct ring_file, periods) == 192512, "periods");
 _Static_assert(offsetof(struct ring_file, words) == 262144, "ring");
 
+#define PROBLEM_LIMIT 1024
+#define OUTPUT_LIMIT 14
+#define KEEP_DEFAULT UINT16_MAX /* in place of a candidate's index */
+
+/* The state is serial << 32 | ANSWER_SEARCHING | log2(stride), and 0 until there is an answer. Its
+ * release publishes the choices. A trial is for one request; each new answer has a new serial. */
+struct answer {
+  shared_word state;
+  uint16_t best[OUTPUT_LIMIT];
+  uint16_t trial[OUTPUT_LIMIT];
+};
+
+enum { ANSWER_STRIDE_BITS = 31, ANSWER_SEARCHING = 32 };
+
+static inline const struct answer *answers_of(const struct ring_file *file) {
+  return (const struct answer *)(file->words + file->capacity_words);
+}
+
 /* A record's first word, whose release store commits the record:
  *
  *   63             37 36         18 17        6 5      1   0
@@ -114,6 +133,18 @@ enum record_type {
                        */
   RECORD_SETTLED,     /* ns and dropped as in tracer_progress, 1 if it is the last */
   RECORD_SAMPLE,      /* kernel's id, name, weight, 1 for its first launch, FencedLaunch's ns */
+  RECORD_PROBLEM, /* count of numbers, then the numbers and texts that TuningDecoder.java reads */
+  RECORD_OUTCOME, /* problem, enum outcome_flags, start, end, waited ns, requests, goal, choice */
+};
+
+enum variable_flags { VARIABLE_ORDERED = 4, VARIABLE_BINNED = 8 }; /* above its type */
+enum outcome_flags {
+  OUTCOME_OF_TRIAL = 1,
+  OUTCOME_DISTURBED = 2,
+  OUTCOME_FENCED = 4,
+  OUTCOME_UNTIMED = 8,
+  OUTCOME_MINIMIZES = 16,
+  OUTCOME_MAXIMIZES = 32
 };
 
 enum submit_flags { SUBMIT_KERNEL = 1 /* exactly one */, SUBMIT_PLACED = 2 /* it has a thread */ };

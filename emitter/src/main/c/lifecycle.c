@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "arguments.h"
+#include "fanout.h"
 #include "home.h"
+#include "problems.h"
 #include "system.h"
 #include "tracing.h"
 
@@ -39,6 +41,10 @@ static void learn_options(const struct job *job) {
   for (char *at = member_read_environment(&ring.member); *at; at += strlen(at) + 1) {
     const char *value = at + strcspn(at, "=") + 1;
     if (strncmp(at, "KYMO_TOOL=", 10) == 0) asked_tools = value;
+    if (strncmp(at, "KYMO_RUN_TUNE=", 14) == 0 && !ring.member.is_tuned && job->rank <= 0) {
+      say("not tuning: Kokkos looks for a tuner before it reads arguments. Use kymo run --tune, or "
+          "set KYMO_TUNE=time, and name no other tuner.");
+    }
     if (strncmp(at, "KYMO_RUN_REST=", 14) == 0) arguments_leave(value);
     if (strncmp(at, "KYMO_RUN_MISTAKE", 16) == 0 && job->rank <= 0) say("%s", value);
   }
@@ -50,6 +56,7 @@ static bool attach(void) {
   attached_pid = getpid();
   if (attached_before) {
     names_forget_sent();
+    problems_forget_sent();
     return member_join(&ring.member, &job, true);
   }
   pthread_atfork(NULL, NULL, after_fork);
@@ -58,6 +65,7 @@ static bool attach(void) {
   arguments_apply(&job);
   job_identify(&job, NULL);
   ring.member.mailbox.library_directory = home_library_directory();
+  ring.member.is_tuned = fanout_kymo_tunes();
   bool joined = member_join(&ring.member, &job, true);
   if (joined && job.asks_for_options) learn_options(&job);
   writers_start(before);

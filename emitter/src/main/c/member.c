@@ -117,7 +117,7 @@ bool member_join(struct member *member, const struct job *job, bool with_ring) {
         strerror(errno));
     return false;
   }
-  introduce(file, bytes, id, job);
+  introduce(file, bytes - (member->is_tuned ? PROBLEM_LIMIT * sizeof(struct answer) : 0), id, job);
   mailbox_choose(&member->mailbox, root, job);
   format_into(member->path, PATH_BYTES, "%s/%s.ring", member->mailbox.directory, id);
   if (!mailbox_enter(&member->mailbox, draft, member->path)) {

@@ -16,6 +16,7 @@ struct member {
   struct ring_file *file;
   struct mailbox mailbox;
   char path[PATH_BYTES];
+  bool is_tuned;       /* its file has room for answers */
   bool quiet;          /* prints no report */
   off_t printed_bytes; /* of the report */
 };

@@ -46,7 +46,8 @@ struct writer *writer_for_new_thread(void) {
   for (uint64_t thread = 0; thread < THREAD_LIMIT; thread++) {
     struct writer *writer = take_writer(thread);
     if (!writer) continue;
-    writer->window_ticks = writer->region_depth = writer->dropped_copies = 0;
+    writer->window_ticks = writer->region_depth = writer->dropped_copies = writer->context_count =
+        0;
     writer->news |= CLOCK_NEW_THREAD;
     if (has_thread_end) pthread_setspecific(thread_end, writer);
     return this_writer = writer;

@@ -18,6 +18,18 @@ struct sample {
   int64_t held_until_ns, waiting_ns, idle_ns, start_ns;
 };
 
+#define CONTEXT_LIMIT 32
+
+/* A tuning request that is being measured, or without a problem, a declared goal. */
+struct context {
+  size_t id;
+  struct problem *problem;
+  uint32_t flags; /* enum outcome_flags */
+  uint32_t output_count;
+  int64_t start_ns, waited_ns;
+  uint16_t choice[OUTPUT_LIMIT];
+};
+
 struct writer {
   /* Records carry their time as an offset from the anchor, which a CLOCK record states. A new
    * one is due `window_ticks` after it; a window of 0 makes it due at once. */
@@ -27,6 +39,8 @@ struct writer {
   uint64_t thread_bits;
   uint64_t latest_id;
   _Atomic int64_t host_kernels; /* begun minus ended here; only the sum over threads has meaning */
+  const struct name *kernel;    /* the latest to begin */
+  bool in_kernel;
   uint32_t previous_name;
   uint32_t region_depth;
   uint32_t dropped_copies; /* open deep copies whose begin was dropped */
@@ -44,6 +58,8 @@ struct writer {
   } regions[REGION_DEPTH_LIMIT];
   uint64_t random;
   struct sample sample;
+  uint32_t context_count;
+  struct context contexts[CONTEXT_LIMIT];
 };
 
 /* Static TLS makes this one load; eight bytes fit the reserve that glibc keeps for dlopen. */

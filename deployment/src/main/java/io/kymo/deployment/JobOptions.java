@@ -71,11 +71,18 @@ final class JobOptions {
     }
     Map<String, String> answer = new LinkedHashMap<>();
     answer.put("KYMO_TOOL", options.variables().getOrDefault("KYMO_TOOL", ""));
+    if (tunes()) {
+      answer.put("KYMO_RUN_TUNE", "wanted");
+    }
     if (text != null) {
       answer.put("KYMO_RUN_REST", text.forOtherTools());
     }
     notices.forEach(line -> answer.put("KYMO_RUN_MISTAKE" + answer.size(), Messages.oneLine(line)));
     return terms(answer, notices);
+  }
+
+  private boolean tunes() {
+    return options.tune != null && options.tune != JobTuning.Mode.OFF;
   }
 
   private Job.Terms terms(Map<String, String> environment, List<String> notices) {
@@ -92,6 +99,9 @@ final class JobOptions {
   /** A {@code kymo run} inside this one, with options of its own, must not write the same files. */
   private Map<String, String> exported() {
     Map<String, String> variables = new LinkedHashMap<>(options.variables());
+    if (tunes() && System.getenv("KOKKOS_TUNE_INTERNALS") == null) {
+      variables.put("KOKKOS_TUNE_INTERNALS", "1");
+    }
     variables.put("KYMO_RUN_OPTIONS", String.join(" ", variables.keySet()));
     return variables;
   }

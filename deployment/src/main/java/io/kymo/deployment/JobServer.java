@@ -131,7 +131,7 @@ final class JobServer {
     StringBuilder report = new StringBuilder();
     ConsoleSink console =
         new ConsoleSink(report::append, jobs -> mergeCommand(jobs, options, files));
-    Pipeline pipeline = Wiring.processors(options);
+    Pipeline pipeline = Wiring.processors(options, JobTuning.processors(job, options.tune));
     if (options.kafka.cluster.isSet()) {
       // First, so that a job whose files are complete is in the spool too.
       Outbox outbox = options.kafka.openOutbox();

@@ -67,6 +67,14 @@ final class Options {
   @Nullable TimingBudget timingBudget;
 
   @Option(
+      names = "--tune",
+      arity = "0..1",
+      fallbackValue = "time",
+      paramLabel = "time|saved|off",
+      description = "Answer Kokkos's tuning requests: search, or only apply saved results.")
+  JobTuning.@Nullable Mode tune;
+
+  @Option(
       names = "--filter-name",
       paramLabel = "REGEX",
       description = "Keep only work whose name has a match.")

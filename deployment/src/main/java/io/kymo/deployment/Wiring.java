@@ -23,11 +23,17 @@ final class Wiring {
   private Wiring() {}
 
   /** The processors that always run. */
-  static final Set<String> BUILT_IN = Set.of("timer", "memory", "power-estimator");
+  static final Set<String> BUILT_IN =
+      Set.of("timer", "memory", "power-estimator", "tuner", "tuning-feedback");
 
   /** A user's processor follows the built-in ones, unless it selects what they are to see. */
   static Pipeline processors(Options options) {
-    List<Processor> processors = new ArrayList<>();
+    return processors(options, List.of());
+  }
+
+  /** Likewise, behind some that only a live job has. */
+  static Pipeline processors(Options options, List<Processor> first) {
+    List<Processor> processors = new ArrayList<>(first);
     if (options.filters()) {
       processors.add(
           new Filter(

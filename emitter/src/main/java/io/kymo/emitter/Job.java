@@ -2,6 +2,7 @@ package io.kymo.emitter;
 
 import io.kymo.events.Batch;
 import io.kymo.events.ProcessInfo;
+import io.kymo.events.TuningAnswer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
@@ -57,6 +58,7 @@ public final class Job {
   private final int sequel;
   private final Roster roster = new Roster();
   private final Queue<Member> arrivals = new ConcurrentLinkedQueue<>();
+  private final Queue<TuningAnswer> answers = new ConcurrentLinkedQueue<>();
   private final Semaphore wakeUps = new Semaphore(0);
   private final AtomicBoolean subscribed = new AtomicBoolean();
   private volatile @Nullable Long stoppedNs;
@@ -131,6 +133,16 @@ public final class Job {
       throw new IllegalStateException("a job's batches can be read only once");
     }
     return new JobReader(this, terms, timeline(), roster);
+  }
+
+  /** Has the answer's process told this when it next asks. Any thread may call it. */
+  public void answer(TuningAnswer answer) {
+    answers.add(answer);
+    wake();
+  }
+
+  @Nullable TuningAnswer nextAnswer() {
+    return answers.poll();
   }
 
   private Timeline timeline() {

@@ -2,6 +2,7 @@ package io.kymo.emitter;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Tick;
+import io.kymo.events.TuningAnswer;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -50,6 +51,7 @@ final class JobReader {
   /** Waits for the next batch; null once the job is over. */
   @Nullable Batch next() throws IOException {
     while (!over && !job.isClosing()) {
+      publishAnswers();
       long nowNs = System.nanoTime();
       if (nowNs - roundNs >= ROUND_NS) {
         startRound(nowNs);
@@ -69,6 +71,16 @@ final class JobReader {
       }
     }
     return null;
+  }
+
+  private void publishAnswers() {
+    for (TuningAnswer answer; (answer = job.nextAnswer()) != null; ) {
+      for (Member member : roster.members) {
+        if (member.identity.id().equals(answer.process().id())) {
+          member.publish(answer);
+        }
+      }
+    }
   }
 
   private void startRound(long nowNs) throws IOException {

@@ -6,6 +6,7 @@ import io.kymo.emitter.RingFile.Field;
 import io.kymo.events.Metadata;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.ProcessState;
+import io.kymo.events.TuningAnswer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -154,6 +155,10 @@ final class Member {
     if (reader == null || !reader.isStuck()) {
       file.set(Field.HEARTBEAT_NS, timeNs);
     }
+  }
+
+  void publish(TuningAnswer answer) {
+    file.publish(answer);
   }
 
   void setSleeping() {

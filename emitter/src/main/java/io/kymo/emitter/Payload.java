@@ -23,6 +23,13 @@ final class Payload {
     return file.words.get(Objects.checkIndex(at + skipped, end));
   }
 
+  /** The next words, as a payload of their own. */
+  Payload take(long words) {
+    Objects.checkFromIndexSize(at, words, end);
+    at += (int) words;
+    return new Payload(file, at - (int) words, (int) words);
+  }
+
   /** A size that does not fit a signed number is no real one. */
   long bytes() {
     long bytes = number();

@@ -21,6 +21,7 @@ final class RecordDecoder {
   private final Ledger ledger;
   private final NameTable names;
   private final DeviceDecoder devices;
+  private @Nullable TuningDecoder tuning;
   private final long monotonicToEventNs;
   private final boolean resumed;
 
@@ -120,6 +121,10 @@ final class RecordDecoder {
       decodeClock(Records.thread(header), payload);
     } else if (type == Records.NAME) {
       names.define(payload);
+    } else if (type == Records.PROBLEM) {
+      tuning().decodeProblem(payload);
+    } else if (type == Records.OUTCOME) {
+      tuning().decodeOutcome(payload);
     } else if (type >= Records.SUBMIT) {
       devices.decode(type, lanes[Records.thread(header)], payload);
     } else if (type != Records.PADDING) {
@@ -128,6 +133,11 @@ final class RecordDecoder {
         decodeCallback(type, lane, payload);
       }
     }
+  }
+
+  private TuningDecoder tuning() {
+    tuning = tuning != null ? tuning : new TuningDecoder(pairer, monotonicToEventNs);
+    return tuning;
   }
 
   /** What these threads had open is unknown, since the ring ends in a gap of theirs. */

@@ -33,6 +33,8 @@ final class Records {
   static final int DEVICE_WORK = 24;
   static final int SETTLED = 25;
   static final int SAMPLE = 26;
+  static final int PROBLEM = 27;
+  static final int OUTCOME = 28;
 
   static final int THREAD_LIMIT = 1 << 12;
   static final long BELOW_ARGUMENT = (1L << 18) - 1;

@@ -1,5 +1,6 @@
 package io.kymo.emitter;
 
+import io.kymo.events.TuningAnswer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
@@ -86,7 +87,9 @@ final class RingFile implements Closeable, Steering.Controls {
     bytes = channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size());
     words = bytes.order(ByteOrder.nativeOrder()).asLongBuffer();
     long capacity = get(Field.CAPACITY_WORDS);
-    if (get(Field.MAGIC) != MAGIC || (capacity != 0 && capacity != words.limit() - RING_WORD)) {
+    long afterRing = words.limit() - RING_WORD - capacity;
+    if (get(Field.MAGIC) != MAGIC
+        || (capacity != 0 && afterRing != 0 && afterRing != AnswerTable.WORDS)) {
       throw new IOException(path + " is not a ring");
     }
     if (get(Field.VERSION) != VERSION) {
@@ -134,6 +137,18 @@ final class RingFile implements Closeable, Steering.Controls {
   @Override
   public void waiveFirstSamples(int count) {
     set(Field.FIRST_SAMPLES_WAIVED, count);
+  }
+
+  /** Does nothing unless the process is tuned. */
+  void publish(TuningAnswer answer) {
+    long first = RING_WORD + get(Field.CAPACITY_WORDS);
+    if (words.limit() - first == AnswerTable.WORDS) {
+      AnswerTable.publish(
+          bytes
+              .slice((int) first * Long.BYTES, AnswerTable.WORDS * Long.BYTES)
+              .order(ByteOrder.nativeOrder()),
+          answer);
+    }
   }
 
   /** Whether the thread's latest callback was dropped. */

@@ -23,6 +23,7 @@ public sealed interface Event
         PowerSample,
         KernelSample,
         DeviceProgress,
+        TuningEvent,
         Window,
         Result {
 

@@ -6,6 +6,7 @@ import io.kymo.events.Notice;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.Result;
+import io.kymo.events.TuningEvent;
 import io.kymo.events.Window;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -64,6 +65,11 @@ public interface PerProcess {
   private static boolean isDerived(Batch batch) {
     return batch.kernelCount() == 0
         && batch.nonKernels().stream()
-            .allMatch(e -> e instanceof Window || e instanceof Result || e instanceof Notice);
+            .allMatch(
+                e ->
+                    e instanceof Window
+                        || e instanceof Result
+                        || e instanceof Notice
+                        || e instanceof TuningEvent);
   }
 }

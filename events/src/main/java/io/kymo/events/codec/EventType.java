@@ -30,6 +30,10 @@ import io.kymo.events.Site;
 import io.kymo.events.Span;
 import io.kymo.events.Tick;
 import io.kymo.events.TimingWindow;
+import io.kymo.events.TuningAnswer;
+import io.kymo.events.TuningDecision;
+import io.kymo.events.TuningOutcome;
+import io.kymo.events.TuningProblem;
 import io.kymo.events.Unmatched;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -150,6 +154,26 @@ record EventType<E extends Event>(
               DeviceProgress.class,
               DeviceFields::writeProgress,
               DeviceFields::readProgress),
+          new EventType<>(
+              "tuning_problem",
+              TuningProblem.class,
+              TuningFields::writeProblem,
+              TuningFields::readProblem),
+          new EventType<>(
+              "tuning_outcome",
+              TuningOutcome.class,
+              TuningFields::writeOutcome,
+              TuningFields::readOutcome),
+          new EventType<>(
+              "tuning_answer",
+              TuningAnswer.class,
+              TuningFields::writeAnswer,
+              TuningFields::readAnswer),
+          new EventType<>(
+              "tuning_decision",
+              TuningDecision.class,
+              TuningFields::writeDecision,
+              TuningFields::readDecision),
           new EventType<>(
               "timing_window",
               TimingWindow.class,

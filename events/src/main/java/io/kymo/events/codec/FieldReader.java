@@ -17,6 +17,8 @@ interface FieldReader {
 
   @Nullable Long optionalAmount(String name);
 
+  double real(String name);
+
   boolean flag(String name);
 
   String text(String name);

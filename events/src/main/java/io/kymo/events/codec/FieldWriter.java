@@ -16,6 +16,9 @@ interface FieldWriter {
 
   void optionalAmount(String name, @Nullable Long value);
 
+  /** NaN is unknown, and absent from JSON. */
+  void real(String name, double value);
+
   void flag(String name, boolean value);
 
   void text(String name, String value);

@@ -119,4 +119,9 @@ record JsonFieldReader(Map<?, ?> object) implements FieldReader {
     }
     return type.cast(value);
   }
+
+  @Override
+  public double real(String name) {
+    return has(name) ? as(Number.class, "a number", name, get(name)).doubleValue() : Double.NaN;
+  }
 }

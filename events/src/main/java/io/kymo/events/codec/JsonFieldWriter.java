@@ -91,4 +91,11 @@ record JsonFieldWriter(JsonGenerator json) implements FieldWriter {
   public void map(String name, Map<String, ?> values) {
     Json.writeValue(json.writeName(name), values);
   }
+
+  @Override
+  public void real(String name, double value) {
+    if (Double.isFinite(value)) {
+      json.writeNumberProperty(name, value);
+    }
+  }
 }

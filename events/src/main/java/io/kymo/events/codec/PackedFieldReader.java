@@ -151,4 +151,9 @@ final class PackedFieldReader implements FieldReader {
       throw new FormatException("a result's fields are not JSON: " + e.getOriginalMessage());
     }
   }
+
+  @Override
+  public double real(String name) {
+    return Double.longBitsToDouble(Long.reverseBytes(signed()));
+  }
 }

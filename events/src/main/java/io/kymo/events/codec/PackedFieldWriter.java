@@ -159,4 +159,9 @@ final class PackedFieldWriter implements FieldWriter {
     }
     blob(encoded.toByteArray());
   }
+
+  @Override
+  public void real(String name, double value) {
+    signed(Long.reverseBytes(Double.doubleToLongBits(value)));
+  }
 }

@@ -10,6 +10,7 @@ import io.kymo.events.ProcessState;
 import io.kymo.events.Timing;
 import io.kymo.events.TimingRow;
 import io.kymo.events.TimingWindow;
+import io.kymo.events.TuningDecision;
 import io.kymo.events.summary.Coverage;
 import io.kymo.events.summary.EnergyTotals;
 import io.kymo.events.summary.GpuShare;
@@ -65,6 +66,16 @@ public final class SummaryJson {
         out.objects("gpus", gpus, SummaryJson::writeGpu);
       }
       EnergyFigures.write(out, energy);
+      List<TuningDecision> tuning = summary.tuning();
+      if (!tuning.isEmpty()) {
+        out.objects(
+            "tuning",
+            tuning,
+            (entry, decision) -> {
+              entry.text("host", decision.process().host());
+              TuningFields.writeDecision(entry, decision);
+            });
+      }
       List<ProcessorResults> results = summary.results();
       if (!results.isEmpty()) {
         out.objects("results", results, SummaryJson::writeResults);
@@ -193,6 +204,15 @@ public final class SummaryJson {
             EnergyFields.writeWindow(entry, window);
           });
     }
+    if (!process.tuning().isEmpty()) {
+      out.objects(
+          "tuning",
+          process.tuning(),
+          (entry, decision) -> {
+            entry.number("time_ns", decision.timeNs());
+            TuningFields.writeDecision(entry, decision);
+          });
+    }
     if (!process.results().isEmpty()) {
       out.objects(
           "results",
@@ -235,6 +255,11 @@ public final class SummaryJson {
             ? in.objects(
                 "energy",
                 entry -> EnergyFields.readWindow(entry, process, entry.number("start_ns")))
+            : List.of(),
+        in.has("tuning")
+            ? in.objects(
+                "tuning",
+                entry -> TuningFields.readDecision(entry, process, entry.number("time_ns")))
             : List.of());
   }
 }

@@ -12,6 +12,7 @@ import io.kymo.events.ProcessStarted;
 import io.kymo.events.ProcessState;
 import io.kymo.events.ResultWindow;
 import io.kymo.events.TimingWindow;
+import io.kymo.events.TuningDecision;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +25,7 @@ import java.util.TreeMap;
  * @param cause how it ended, in words; empty while it runs
  * @param results one window for each processor that had any, by name
  * @param energy one window for each collector that metered it; usually one, or none
+ * @param tuning the latest decision on each of its problems
  */
 public record ProcessSummary(
     String command,
@@ -34,13 +36,15 @@ public record ProcessSummary(
     TimingWindow timing,
     MemoryWindow memory,
     List<ResultWindow> results,
-    List<EnergyWindow> energy) {
+    List<EnergyWindow> energy,
+    List<TuningDecision> tuning) {
 
   public ProcessSummary {
     metadata = Collections.unmodifiableMap(new TreeMap<>(metadata));
     notices = List.copyOf(notices);
     results = List.copyOf(results);
     energy = List.copyOf(energy);
+    tuning = List.copyOf(tuning);
   }
 
   public ProcessInfo process() {
@@ -62,6 +66,7 @@ public record ProcessSummary(
     events.add(memory);
     events.addAll(results);
     events.addAll(energy);
+    events.addAll(tuning);
     if (!cause.isEmpty()) {
       events.add(new ProcessEnded(process(), timing.endNs(), state, cause));
     }

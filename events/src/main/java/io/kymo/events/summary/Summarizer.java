@@ -18,6 +18,7 @@ import io.kymo.events.ResultWindow;
 import io.kymo.events.SpaceUsage;
 import io.kymo.events.TimingRow;
 import io.kymo.events.TimingWindow;
+import io.kymo.events.TuningDecision;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -51,6 +52,8 @@ public final class Summarizer {
           .add(window);
     } else if (event instanceof ResultWindow window) {
       totalsOf(event).results.merge(window.processor(), window, ResultWindow::plus);
+    } else if (event instanceof TuningDecision decision) {
+      totalsOf(event).tuning.put(decision.problem(), decision);
     } else if (event instanceof ProcessStarted started) {
       totalsOf(event).command = started.command();
     } else if (event instanceof ProcessEnded ended) {
@@ -88,6 +91,7 @@ public final class Summarizer {
     final Map<String, String> metadata = new HashMap<>();
     final Map<String, ResultWindow> results = new TreeMap<>();
     final Map<String, EnergyRevisions> energy = new TreeMap<>();
+    final Map<String, TuningDecision> tuning = new TreeMap<>();
     final Set<String> notices = new LinkedHashSet<>();
     String command = "";
     ProcessState state = ProcessState.RUNNING;
@@ -134,7 +138,8 @@ public final class Summarizer {
           new MemoryWindow(
               process, startNs, endNs, List.copyOf(copies.values()), List.copyOf(spaces.values())),
           List.copyOf(results.values()),
-          energy.values().stream().map(EnergyRevisions::snapshot).toList());
+          energy.values().stream().map(EnergyRevisions::snapshot).toList(),
+          List.copyOf(tuning.values()));
     }
   }
 }

@@ -6,6 +6,7 @@ import io.kymo.events.Kind;
 import io.kymo.events.ProcessInfo;
 import io.kymo.events.SpaceUsage;
 import io.kymo.events.TimingRow;
+import io.kymo.events.TuningDecision;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -114,6 +115,25 @@ public final class Summary {
   public EnergyTotals energy() {
     return EnergyTotals.of(
         processes.stream().flatMap(process -> process.energy().stream()).toList());
+  }
+
+  /** The latest decision on each problem, for each job and node; those searched longest first. */
+  public List<TuningDecision> tuning() {
+    Map<List<String>, TuningDecision> latest = new LinkedHashMap<>();
+    for (ProcessSummary summary : processes) {
+      for (TuningDecision decision : summary.tuning()) {
+        List<String> key =
+            List.of(
+                decision.process().job(),
+                decision.process().host(),
+                summary.command(),
+                decision.problem());
+        latest.merge(key, decision, (one, other) -> other.timeNs() > one.timeNs() ? other : one);
+      }
+    }
+    return latest.values().stream()
+        .sorted(Comparator.comparingLong(TuningDecision::searchNs).reversed())
+        .toList();
   }
 
   /** One entry per job. */

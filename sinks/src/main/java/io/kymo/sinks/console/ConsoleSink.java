@@ -61,6 +61,7 @@ public final class ConsoleSink implements Sink {
     parts.add(Overview.gpus(summary));
     parts.addAll(new TimeTables(summary).render());
     parts.addAll(new EnergyTables(summary).render());
+    parts.add(TuningTable.render(summary));
     parts.addAll(MemoryTables.render(summary));
     parts.addAll(ResultTables.render(summary));
     parts.add(Overview.accounts(summary.counts()));

@@ -8,6 +8,7 @@ import io.kymo.events.ProcessInfo;
 import io.kymo.events.Result;
 import io.kymo.events.Span;
 import io.kymo.events.Tick;
+import io.kymo.events.TuningEvent;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -27,6 +28,7 @@ final class Losses {
             || event instanceof PowerSample
             || event instanceof KernelSample
             || event instanceof DeviceProgress
+            || event instanceof TuningEvent
         ? 0
         : 1;
   }

@@ -6,6 +6,7 @@ import io.kymo.events.Metadata;
 import io.kymo.events.Notice;
 import io.kymo.events.ProcessEnded;
 import io.kymo.events.ProcessStarted;
+import io.kymo.events.TuningDecision;
 import io.kymo.events.Window;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,10 @@ public enum Topic {
   /** Every event but the windows, as a recording holds them. */
   EVENTS,
 
-  /** The windows, with each process's start, metadata, notices and end: all that a report needs. */
+  /**
+   * The windows, with each process's start, metadata, notices, decisions and end: all that a report
+   * needs.
+   */
   SUMMARIES;
 
   /** The part of a batch that belongs in this topic. */
@@ -37,6 +41,7 @@ public enum Topic {
     return event instanceof ProcessStarted
         || event instanceof Metadata
         || event instanceof Notice
+        || event instanceof TuningDecision
         || event instanceof ProcessEnded;
   }
 }
