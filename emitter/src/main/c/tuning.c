@@ -53,8 +53,8 @@ void tuning_finish(void) {
   if (any_requested || !ring.open) return;
   names_notify(
       any_declared
-          ? "Nothing was tuned: the program asked for no value, and no kernel left its tile or "
-            "team size to Kokkos."
+          ? "Nothing was tuned: the program asked for no value. KOKKOS_TUNE_INTERNALS=1 turns on "
+            "Kokkos's own tuners; read docs/tuning.md first."
           : "Nothing was tuned: this Kokkos was probably built without Kokkos_ENABLE_TUNING.");
 }
 
@@ -65,8 +65,22 @@ static void declare(const char *name, struct kokkos_variable *variable, bool is_
   errno = application_errno;
 }
 
+/* Such a Kokkos multiplies its count of tiles whenever any tool answers, whatever the answer. */
+static void warn_of_tile_tuner(void) {
+  static const char warning[] =
+      "Kokkos's tile tuner is on. In Kokkos 4.6, and maybe others, it runs each tile many times "
+      "and gives WRONG RESULTS unless patched; see docs/tuning.md.";
+  static atomic_bool warned;
+  if (atomic_exchange(&warned, true) || !current_writer()) return;
+  int application_errno = errno;
+  say("%s", warning);
+  names_notify(warning);
+  errno = application_errno;
+}
+
 void own_declare_output_type(const char *name, size_t id, struct kokkos_variable *variable) {
   (void)id;
+  if (name && strstr(name, "_tile_size_0")) warn_of_tile_tuner();
   declare(name, variable, true);
 }
 

@@ -71,7 +71,7 @@ final class JobOptions {
     }
     Map<String, String> answer = new LinkedHashMap<>();
     answer.put("KYMO_TOOL", options.variables().getOrDefault("KYMO_TOOL", ""));
-    if (tunes()) {
+    if (options.tune != null && options.tune != JobTuning.Mode.OFF) {
       answer.put("KYMO_RUN_TUNE", "wanted");
     }
     if (text != null) {
@@ -79,10 +79,6 @@ final class JobOptions {
     }
     notices.forEach(line -> answer.put("KYMO_RUN_MISTAKE" + answer.size(), Messages.oneLine(line)));
     return terms(answer, notices);
-  }
-
-  private boolean tunes() {
-    return options.tune != null && options.tune != JobTuning.Mode.OFF;
   }
 
   private Job.Terms terms(Map<String, String> environment, List<String> notices) {
@@ -99,9 +95,6 @@ final class JobOptions {
   /** A {@code kymo run} inside this one, with options of its own, must not write the same files. */
   private Map<String, String> exported() {
     Map<String, String> variables = new LinkedHashMap<>(options.variables());
-    if (tunes() && System.getenv("KOKKOS_TUNE_INTERNALS") == null) {
-      variables.put("KOKKOS_TUNE_INTERNALS", "1");
-    }
     variables.put("KYMO_RUN_OPTIONS", String.join(" ", variables.keySet()));
     return variables;
   }

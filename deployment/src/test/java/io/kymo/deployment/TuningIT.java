@@ -39,8 +39,9 @@ class TuningIT {
     assertThat(
             box.shell("KOKKOS_TUNE_INTERNALS=1 kymo run --tune=off -- " + TUNED + "bowl 2").out())
         .isEqualTo("no tuner\n");
-    assertThat(box.shell("kymo run --tune -- printenv KOKKOS_TUNE_INTERNALS").out())
-        .isEqualTo("1\n");
+    assertThat(box.shell("kymo run --tune -- env").out())
+        .contains("KYMO_TUNE=time")
+        .doesNotContain("KOKKOS_TUNE");
   }
 
   @ParameterizedTest
@@ -113,6 +114,8 @@ class TuningIT {
             row ->
                 text(row, "problem").endsWith("ka")
                     == Double.parseDouble(row.get("choice").get(0).stringValue()) < 0.5);
+    assertThat(run.err())
+        .contains("kymo: Kokkos's tile tuner is on", "! Kokkos's tile tuner is on");
     long trials =
         box.totals().list("tuning").stream().mapToLong(row -> number(row, "trials")).sum();
     assertThat(Long.parseLong(answers.get(1199)[2]))

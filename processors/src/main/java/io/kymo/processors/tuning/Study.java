@@ -67,7 +67,7 @@ final class Study {
     verdict = given;
     isFrozen = frozen;
     horizon = HORIZON_LIMIT;
-    watch = new Watch(given.logCost(), 0);
+    watch = new Watch(given.logCost(), 2); // runs differ more than moments of one run
   }
 
   boolean isSettled() {
