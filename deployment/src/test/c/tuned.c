@@ -145,6 +145,17 @@ static void nested(void) {
   }
 }
 
+/* Its default is no candidate, and it passes each answer back in. */
+static void reused(void) {
+  struct kokkos_value x = integers("x", 1, 16, 1, false);
+  for (long i = 0; i < contexts; i++) {
+    request(1, 0, NULL, 1, &x);
+    end_with_goal(1, 1 + square((double)x.value.integer - 12), strcmp(argument, "maximize") == 0);
+    printf("%ld\n", x.value.integer);
+    usleep(100);
+  }
+}
+
 /* Kokkos 4.6's tile tuner, for two kernels whose names differ after 63 bytes. The argument is the
  * device. A tile takes 8 times as long unless its first fraction is low for one, high for the
  * other. */
@@ -178,13 +189,14 @@ int main(int count, char **words) {
   start_tool(&tool, fence);
   contexts = atol(words[2]);
   if (count > 3) argument = words[3];
-  if (!tool.request_values) {
-    puts("no tuner");
-  } else if (strcmp(words[1], "silent") != 0) {
-    (strcmp(words[1], "bowl") == 0     ? bowl
-     : strcmp(words[1], "kinds") == 0  ? kinds
-     : strcmp(words[1], "nested") == 0 ? nested
-                                       : tiles)();
+  const struct {
+    const char *name;
+    void (*run)(void);
+  } scenarios[] = {
+      {"bowl", bowl}, {"kinds", kinds}, {"nested", nested}, {"reused", reused}, {"tiles", tiles}};
+  if (!tool.request_values) puts("no tuner");
+  for (size_t i = 0; tool.request_values && i < sizeof scenarios / sizeof *scenarios; i++) {
+    if (strcmp(words[1], scenarios[i].name) == 0) scenarios[i].run();
   }
   tool.finalize_library();
   return 0;

@@ -43,7 +43,7 @@ void own_init_library(int sequence, uint64_t version, uint32_t devices, void *de
 void own_finalize_library(void) {
   lifecycle_attach_once();
   fencing_finish_process();
-  if (ring.member.is_tuned) tuning_finish();
+  tuning_finish();
   lifecycle_end(MEMBER_FINALIZED);
 }
 

@@ -242,7 +242,10 @@ void fanout_request_values(size_t context, size_t inputs, const struct kokkos_va
     own_request_values(context, inputs, in, outputs, out);
 }
 
-void fanout_begin_context(size_t context) { OTHERS(begin_context, false, (context)); }
+void fanout_begin_context(size_t context) {
+  if (ring.member.is_tuned) own_begin_context(context);
+  OTHERS(begin_context, false, (context));
+}
 
 void fanout_end_context(size_t context, struct kokkos_value value) {
   if (ring.member.is_tuned) own_end_context(context, value);

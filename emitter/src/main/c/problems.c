@@ -57,7 +57,7 @@ static uint64_t key_of(const struct writer *writer, const struct request *reques
   for (size_t i = 0; i < request->output_count; i++) {
     const struct variable *output = variable_of(&request->outputs[i]);
     if (!output) return 0;
-    key = (key << 29 | key >> 35) * UINT64_C(0x9e3779b97f4a7c15) + output->hash + output->count;
+    key = (key << 29 | key >> 35) * UINT64_C(0x9e3779b97f4a7c15) + output->hash;
   }
   return key | 1;
 }
@@ -90,13 +90,18 @@ static struct problem *create(const struct writer *writer, const struct request 
     return NULL;
   }
   uint32_t number = problem_count++;
-  struct problem *problem = number < PROBLEM_LIMIT ? calloc(1, sizeof *problem) : NULL;
+  struct problem *problem =
+      number < PROBLEM_LIMIT
+          ? calloc(1, sizeof *problem + request->output_count * sizeof *problem->defaults)
+          : NULL;
   if (!problem) return NULL;
   problem->key = key;
   problem->number = number;
   for (size_t i = 0; i < request->output_count; i++) {
     double fraction = usual_fraction(request, i, fencing_is_on_device(writer));
     uint32_t count = variable_of(&request->outputs[i])->count;
+    problem->latest[i] = KEEP_DEFAULT;
+    problem->defaults[i] = request->outputs[i].value;
     problem->fallback[i] = fraction < 0 ? KEEP_DEFAULT : (uint16_t)(fraction * count);
   }
   return problem;

@@ -12,6 +12,8 @@ struct problem {
   _Atomic uint32_t served_serial; /* of the latest answer whose trial was handed out */
   /* What stands until the collector answers. */
   uint16_t fallback[OUTPUT_LIMIT];
+  uint16_t latest[OUTPUT_LIMIT];
+  union kokkos_scalar defaults[]; /* of its first request */
 };
 
 struct request {

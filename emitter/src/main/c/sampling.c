@@ -17,14 +17,17 @@
 #define LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
-static _Atomic uint64_t kernel_count, latest_held_ns;
+static _Atomic uint64_t kernel_count, thread_count, latest_held_ns;
 
 /* The fence waits for every thread's work, so the others hold theirs back during a sample. */
 static _Atomic int64_t held_until_ns;
 
 /* True once in `weight`, by SplitMix64. */
 static bool draw(struct writer *writer, uint64_t weight) {
-  if (!writer->random) writer->random = clock_ticks();
+  if (!writer->random) {
+    writer->random = clock_ticks();
+    thread_count++;
+  }
   uint64_t bits = writer->random += UINT64_C(0x9e3779b97f4a7c15);
   bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
   bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
@@ -117,7 +120,7 @@ void sampling_begin_kernel(struct writer *writer, struct name *name) {
   if (earlier_launches == 0) kernel_count++;
   uint64_t weight = weight_of(writer, name, earlier_launches);
   bool picked = draw(writer, weight);
-  take_turn(writer, picked);
+  if (picked || thread_count > 1) take_turn(writer, picked); /* which costs a memory barrier */
   if (picked) begin_sample(writer, name, weight, earlier_launches == 0);
   errno = application_errno;
 }

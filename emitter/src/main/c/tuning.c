@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "fanout.h"
 #include "fencing.h"
 #include "lifecycle.h"
 #include "problems.h"
@@ -21,36 +22,22 @@ static atomic_bool any_declared, any_requested, any_answered;
 /* Each wait in vain doubles the pause before the next, so a dead collector costs little. */
 static _Atomic int64_t no_waits_until_ns, pause_ns = 10 * PATIENCE_NS;
 
-static bool is_true(const char *value) {
-  return value && (strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0 ||
-                   strcasecmp(value, "yes") == 0);
-}
-
-static bool has_kokkos_flag(void) {
-  static const char flag[] = "--kokkos-tune-internals";
-  static char line[1 << 16];
-  size_t length = read_file("/proc/self/cmdline", line, sizeof line);
-  for (char *word = line; word < line + length; word += strlen(word) + 1) {
-    if (strncmp(word, flag, sizeof flag - 1) != 0) continue;
-    return !word[sizeof flag - 1] || is_true(word + sizeof flag);
-  }
-  return false;
-}
-
 bool tuning_is_wanted(void) {
   static _Atomic int wanted = -1;
   if (wanted < 0) {
-    int application_errno = errno;
-    const char *goal = getenv("KYMO_TUNE");
-    wanted = goal && *goal ? strcasecmp(goal, "off") != 0
-                           : is_true(getenv("KOKKOS_TUNE_INTERNALS")) || has_kokkos_flag();
-    errno = application_errno;
+    const char *mode = getenv("KYMO_TUNE");
+    wanted = mode && (strcasecmp(mode, "time") == 0 || strcasecmp(mode, "saved") == 0);
   }
   return wanted;
 }
 
 void tuning_finish(void) {
-  if (any_requested || !ring.open) return;
+  if (ring.open && !getenv("KYMO_TUNE") && getenv("KOKKOS_TUNE_INTERNALS") &&
+      !fanout_has_request_values()) {
+    names_notify(
+        "KOKKOS_TUNE_INTERNALS is set, but Kymo tunes only with --tune; see docs/tuning.md.");
+  }
+  if (any_requested || !ring.open || !ring.member.is_tuned) return;
   names_notify(
       any_declared
           ? "Nothing was tuned: the program asked for no value. KOKKOS_TUNE_INTERNALS=1 turns on "
@@ -129,6 +116,15 @@ static void open_context(struct writer *writer, struct context context) {
   writer->contexts[writer->context_count++] = context;
 }
 
+/* A program that reuses its variable passes the previous answer in place of its default. */
+static void assign(struct problem *problem, size_t i, uint16_t index, struct kokkos_value *output) {
+  const struct variable *variable = variable_of(output);
+  if (index == KEEP_DEFAULT && variable_is(variable, problem->latest[i], output))
+    output->value = problem->defaults[i];
+  variable_assign(variable, index, output);
+  problem->latest[i] = index;
+}
+
 /* Any answer that is new is measured, and so is every stride-th that has settled. */
 void own_request_values(size_t id, size_t input_count, const struct kokkos_value *inputs,
                         size_t output_count, struct kokkos_value *outputs) {
@@ -151,7 +147,7 @@ void own_request_values(size_t id, size_t input_count, const struct kokkos_value
   const uint16_t *choice = state == 0 ? problem->fallback : is_trial ? answer->trial : answer->best;
   for (size_t i = 0; i < output_count; i++) {
     context.choice[i] = choice[i];
-    variable_assign(variable_of(&outputs[i]), context.choice[i], &outputs[i]);
+    assign(problem, i, context.choice[i], &outputs[i]);
   }
   uint64_t requests = atomic_load_explicit(&problem->requests, memory_order_relaxed);
   atomic_store_explicit(&problem->requests, requests + 1, memory_order_relaxed);
@@ -173,6 +169,19 @@ void own_request_values(size_t id, size_t input_count, const struct kokkos_value
   }
   context.start_ns = clock_now_ns();
   open_context(writer, context);
+}
+
+static void forget_contexts(struct writer *writer, size_t id) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < writer->context_count; i++) {
+    if (writer->contexts[i].id != id) writer->contexts[kept++] = writer->contexts[i];
+  }
+  writer->context_count = kept;
+}
+
+/* What is still open under this id has thrown. */
+void own_begin_context(size_t id) {
+  if (this_writer) forget_contexts(this_writer, id);
 }
 
 void own_declare_optimization_goal(size_t id, struct kokkos_goal goal) {
@@ -204,7 +213,7 @@ static void report(const struct context *context, uint32_t goal_flags, double go
   }
 }
 
-/* Ends what was requested under this id, if anything, and forgets what was left open inside it. */
+/* Ends what was requested under this id, if anything. */
 void own_end_context(size_t id, struct kokkos_value value) {
   struct writer *writer = this_writer;
   uint32_t first = 0, goal_flags = 0;
@@ -219,8 +228,9 @@ void own_end_context(size_t id, struct kokkos_value value) {
   double amount = !goal_flags                 ? 0
                   : goal->type == KOKKOS_REAL ? value.value.real
                                               : (double)value.value.integer;
-  while (writer->context_count > first) {
-    const struct context *context = &writer->contexts[--writer->context_count];
+  for (uint32_t i = writer->context_count; i > first; i--) {
+    const struct context *context = &writer->contexts[i - 1];
     if (context->id == id && context->problem) report(context, goal_flags, amount);
   }
+  forget_contexts(writer, id);
 }

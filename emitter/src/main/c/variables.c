@@ -118,15 +118,25 @@ struct variable *variable_copy(const char *name, const struct kokkos_variable *d
     (variable->type == KOKKOS_REAL ? list_reals : list_integers)(variable,
                                                                  &declared->candidates.range);
   }
+  if (variable->texts)
+    variable->hash =
+        hash_bytes(variable->hash, variable->texts, variable->count * sizeof *variable->texts);
+  if (variable->numbers)
+    variable->hash =
+        hash_bytes(variable->hash, variable->numbers, variable->count * sizeof *variable->numbers);
   return variable;
+}
+
+bool variable_is(const struct variable *output, uint16_t index, const struct kokkos_value *value) {
+  if (index >= output->count) return false;
+  return output->texts
+             ? strncmp(output->texts[index], value->value.text, KOKKOS_TEXT_BYTES - 1) == 0
+             : output->numbers[index] == (uint64_t)value->value.integer;
 }
 
 uint16_t variable_find(const struct variable *output, const struct kokkos_value *value) {
   for (uint16_t i = 0; i < output->count; i++) {
-    if (output->texts ? strncmp(output->texts[i], value->value.text, KOKKOS_TEXT_BYTES - 1) == 0
-                      : output->numbers[i] == (uint64_t)value->value.integer) {
-      return i;
-    }
+    if (variable_is(output, i, value)) return i;
   }
   return KEEP_DEFAULT;
 }

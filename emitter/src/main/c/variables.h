@@ -10,7 +10,7 @@ enum variable_role { ROLE_PLAIN, ROLE_KERNEL_NAME, ROLE_KERNEL_TYPE };
 /* Never freed. */
 struct variable {
   const char *name;
-  uint64_t hash; /* of the name */
+  uint64_t hash; /* of the name and the candidates */
   enum kokkos_type type;
   enum variable_role role;
   bool is_ordered;
@@ -26,6 +26,8 @@ struct variable {
 /* NULL if memory has run out. */
 struct variable *variable_copy(const char *name, const struct kokkos_variable *declared,
                                bool is_output);
+
+bool variable_is(const struct variable *output, uint16_t index, const struct kokkos_value *value);
 
 /* The candidate that equals the value, or KEEP_DEFAULT. */
 uint16_t variable_find(const struct variable *output, const struct kokkos_value *value);

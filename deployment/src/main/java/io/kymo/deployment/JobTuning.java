@@ -26,7 +26,7 @@ final class JobTuning {
   /** They go first in the pipeline, since the application waits for them. */
   static List<Processor> processors(Job job, @Nullable Mode mode) {
     return List.of(
-        new Tuner(Strategy.DEFAULT, Folders.state().resolve("tuning"), mode != Mode.SAVED),
+        new Tuner(Strategy.DEFAULT, Folders.state().resolve("tuning"), mode == Mode.TIME),
         new Feedback(job));
   }
 

@@ -36,8 +36,10 @@ class TuningIT {
   @Test
   void watchingOffersKokkosNoTuner() {
     assertThat(run("", "bowl 2").out()).isEqualTo("no tuner\n");
-    assertThat(
-            box.shell("KOKKOS_TUNE_INTERNALS=1 kymo run --tune=off -- " + TUNED + "bowl 2").out())
+    Sandbox.Outcome run = box.shell("KOKKOS_TUNE_INTERNALS=1 kymo run -- " + TUNED + "bowl 2");
+    assertThat(run.out()).isEqualTo("no tuner\n");
+    assertThat(run.err()).contains("Kymo tunes only with --tune");
+    assertThat(box.shell("KYMO_TUNE=0 KOKKOS_TOOLS_LIBS=$CONNECTOR " + TUNED + "bowl 2").out())
         .isEqualTo("no tuner\n");
     assertThat(box.shell("kymo run --tune -- env").out())
         .contains("KYMO_TUNE=time")
@@ -45,12 +47,7 @@ class TuningIT {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "kymo run --tune --",
-        "KOKKOS_TUNE_INTERNALS=1 kymo run --",
-        "KYMO_TUNE=time KOKKOS_TOOLS_LIBS=$CONNECTOR"
-      })
+  @ValueSource(strings = {"kymo run --tune --", "KYMO_TUNE=time KOKKOS_TOOLS_LIBS=$CONNECTOR"})
   void findsEachSizesOptimumAndTheNextRunStartsThere(String attach) {
     Sandbox.Outcome first = box.shell(attach + " " + TUNED + "bowl 300").succeeded();
     assertThat(last(2, first)).isEqualTo(OPTIMA);
@@ -155,6 +152,26 @@ class TuningIT {
     box.shell("for f in state/kymo/tuning/*/*/*1024*; do echo junk >$f; done").succeeded();
     assertThat(run("--tune", "bowl 300 wide").err()).containsOnlyOnce("was dropped: it is damaged");
     assertThat(states()).containsExactlyInAnyOrder("saved", "tuned");
+  }
+
+  @Test
+  void shortRunsFinishOneSearchBetweenThem() {
+    for (int runs = 0;
+        runs < 12 && !(runs > 0 && states().equals(List.of("saved", "saved")));
+        runs++) {
+      run("--tune", "bowl 16");
+    }
+    assertThat(states()).containsExactly("saved", "saved");
+  }
+
+  @Test
+  void aProgramThatReusesItsVariableIsHeldAgainstItsFirstDefault() {
+    assertThat(last(1, run("--tune", "reused 300"))).containsExactly("12");
+    assertThat(Totals.real(box.totals().only("tuning"), "gain"))
+        .isCloseTo(1 - 1 / 145.0, Offset.offset(0.001));
+    assertThat(last(1, run("--tune", "reused 300 maximize")))
+        .as("the saved goal was another")
+        .containsExactly("0");
   }
 
   @Test

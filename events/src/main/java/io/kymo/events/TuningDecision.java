@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * Where a problem stands, for all the job's processes on a node. It replaces earlier ones.
  *
- * @param problem its {@link TuningProblem#name}
+ * @param problem its {@link TuningProblem#name}, with a number if another problem has that too
  * @param defaults empty for Kokkos's tile and team tuners, whose own choice is hidden
  * @param gain the share by which the choice beats the default; NaN if that was not measured
  * @param gainMargin half the width of its 95% interval

@@ -1,5 +1,6 @@
 package io.kymo.events;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -48,10 +49,17 @@ public record TuningProblem(
     public Output {
       candidates = List.copyOf(candidates);
     }
+  }
 
-    public String value(int index) {
-      return index < candidates.size() ? candidates.get(index) : defaultValue;
+  /** What a choice of candidates' indexes stands for. */
+  public List<String> values(List<Integer> choice) {
+    List<String> values = new ArrayList<>();
+    for (Output output : outputs) {
+      int index = choice.get(values.size());
+      values.add(
+          index < output.candidates.size() ? output.candidates.get(index) : output.defaultValue);
     }
+    return values;
   }
 
   /** The same in every process and run, as in {@code block, unroll @ size=1024..1448}. */

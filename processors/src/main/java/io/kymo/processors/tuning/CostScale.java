@@ -2,36 +2,50 @@ package io.kymo.processors.tuning;
 
 import io.kymo.events.TuningOutcome;
 
-/** Puts any goal's amounts on one scale, on which less is better and 0.01 is about 1%. */
+/**
+ * Puts a goal's amounts on a scale on which less is better and 0.01 is about 1%. It is their
+ * logarithm while all are positive, and after that one that is linear near zero.
+ */
 final class CostScale {
-  TuningOutcome.Goal goal = TuningOutcome.Goal.TIME;
+  /** How much worse than the worst an amount is that is no number. */
+  private static final double FAILURE = 2;
 
-  /** A declared amount may be zero or negative, so below this size the scale is linear. */
+  final TuningOutcome.Goal goal;
+
+  private boolean isSigned;
   private double unit;
+  private double worst = Double.NaN;
 
-  private double worst;
-
-  /** An amount that is no number counts as worse than any so far. */
-  double logCost(TuningOutcome outcome) {
-    goal = outcome.goal();
-    double amount = outcome.amount();
-    if (goal == TuningOutcome.Goal.TIME) {
-      return Math.log(amount);
-    } else if (Double.isNaN(amount)) {
-      return worst + 1;
-    }
-    unit = unit > 0 ? unit : Math.abs(amount) / 20;
-    double size = unit > 0 ? Math.min(1e100, Math.abs(amount) / unit) : 0;
-    double logCost =
-        Math.signum(amount)
-            * Math.log(size + Math.hypot(size, 1))
-            * (goal == TuningOutcome.Goal.MAXIMIZE ? -1 : 1);
-    worst = Math.max(worst, logCost);
-    return logCost;
+  CostScale(TuningOutcome.Goal goal) {
+    this.goal = goal;
   }
 
-  /** An advantage on the scale as a share of the default's amount. */
+  /** Returns whether the scale had to change for this amount, so that earlier costs are void. */
+  boolean admit(double amount) {
+    if (Double.isNaN(amount)) {
+      return false;
+    }
+    boolean changes = Double.isNaN(worst) || (amount <= 0 && !isSigned);
+    isSigned |= amount <= 0;
+    unit = unit > 0 ? unit : Math.abs(amount) / 20;
+    worst = changes ? logCost(amount) : Math.max(worst, logCost(amount));
+    return changes;
+  }
+
+  double logCost(double amount) {
+    if (Double.isNaN(amount)) {
+      return Double.isNaN(worst) ? 0 : worst + FAILURE;
+    }
+    double size = unit > 0 ? Math.min(1e100, Math.abs(amount) / unit) : 0;
+    double logAmount =
+        isSigned ? Math.signum(amount) * Math.log(size + Math.hypot(size, 1)) : Math.log(amount);
+    return goal == TuningOutcome.Goal.MAXIMIZE ? -logAmount : logAmount;
+  }
+
+  /** An advantage on the scale as a share of the default's amount; NaN if shares mean nothing. */
   double gain(double advantage) {
-    return goal == TuningOutcome.Goal.MAXIMIZE ? Math.expm1(advantage) : -Math.expm1(-advantage);
+    return isSigned
+        ? Double.NaN
+        : goal == TuningOutcome.Goal.MAXIMIZE ? Math.expm1(advantage) : -Math.expm1(-advantage);
   }
 }

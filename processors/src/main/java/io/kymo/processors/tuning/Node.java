@@ -35,6 +35,7 @@ final class Node {
   private final boolean searches;
   private final Map<ProcessInfo, Asker> askers = new HashMap<>();
   private final Map<List<Object>, Pool> pools = new LinkedHashMap<>();
+  private final Map<List<String>, Integer> nameUses = new HashMap<>();
   private final List<Event> results = new ArrayList<>();
   private @Nullable String processorName;
 
@@ -48,10 +49,12 @@ final class Node {
     final Study study;
     final SavedResults saved;
     final String command;
+    final int outputsHash;
     final List<Seat> seats = new ArrayList<>();
     boolean isUnsaved;
 
-    Pool(Study study, SavedResults saved, String command) {
+    Pool(Study study, SavedResults saved, String command, int outputsHash) {
+      this.outputsHash = outputsHash;
       this.study = study;
       this.saved = saved;
       this.command = command;
@@ -131,24 +134,21 @@ final class Node {
             " ",
             Stream.concat(Stream.of(processorName()), asker.hardware.values().stream()).toList());
     SavedResults saved = new SavedResults(folder, asker.command, hardware);
-    Verdict earlier =
-        saved
-            .load(
-                problem, text -> results.add(new Notice(problem.process(), problem.timeNs(), text)))
-            .orElse(null);
-    List<Integer> first =
-        earlier != null ? earlier.choice() : nearestFavourite(problem, asker.command);
+    int twins = nameUses.merge(List.of(asker.command, problem.name()), 1, Integer::sum);
+    int outputsHash = problem.outputs().hashCode();
     Study study =
         new Study(
             problem,
+            problem.name() + (twins == 1 ? "" : " #" + twins),
             strategy,
-            first != null && new Space(problem.outputs()).contains(first) ? first : null);
-    if (earlier != null && earlier.state() == TuningDecision.State.SAVED) {
-      study.adopt(earlier, !searches);
-    } else if (!searches) {
-      study.adopt(Verdict.unmeasured(TuningDecision.State.DEFAULT, study.defaults), true);
+            nearestFavourite(problem, asker.command, outputsHash));
+    saved
+        .load(study, text -> results.add(new Notice(problem.process(), problem.timeNs(), text)))
+        .ifPresent(study::resume);
+    if (!searches) {
+      study.freeze();
     }
-    return new Pool(study, saved, asker.command);
+    return new Pool(study, saved, asker.command, outputsHash);
   }
 
   private String processorName() {
@@ -168,12 +168,15 @@ final class Node {
   }
 
   /** That of the problem which differs least, and only in binned inputs. */
-  private @Nullable List<Integer> nearestFavourite(TuningProblem problem, String command) {
+  private @Nullable List<Integer> nearestFavourite(
+      TuningProblem problem, String command, int outputsHash) {
     Study nearest = null;
     double least = Double.POSITIVE_INFINITY;
     for (Pool pool : pools.values()) {
       double distance =
-          pool.command.equals(command) ? distance(problem, pool.study.problem) : least;
+          pool.outputsHash == outputsHash && pool.command.equals(command)
+              ? distance(problem, pool.study.problem)
+              : least;
       nearest = distance < least ? pool.study : nearest;
       least = Math.min(least, distance);
     }
@@ -181,9 +184,7 @@ final class Node {
   }
 
   private static double distance(TuningProblem a, TuningProblem b) {
-    if (a.inputs().size() != b.inputs().size()
-        || !a.outputs().get(0).name().equals(b.outputs().get(0).name())
-        || !a.outputs().equals(b.outputs())) {
+    if (a.inputs().size() != b.inputs().size() || a.outputs().size() != b.outputs().size()) {
       return Double.POSITIVE_INFINITY;
     }
     double sum = 0;
@@ -201,7 +202,7 @@ final class Node {
 
   private void add(TuningOutcome outcome) {
     Seat seat = askerOf(outcome).seats.get(outcome.problem());
-    if (seat == null || outcome.choice().size() != seat.pool.study.defaults.size()) {
+    if (seat == null || outcome.choice().size() != seat.pool.study.problem.outputs().size()) {
       return; // asked of an earlier collector
     }
     Study study = seat.pool.study;
@@ -272,13 +273,13 @@ final class Node {
             && seat.pool.study.verdict().state() == TuningDecision.State.SEARCHING);
   }
 
-  /** An unfinished search is saved at the end, so that the next run starts from its best point. */
+  /** An unfinished search is saved at the end, so that the next run goes on with it. */
   private void save(Seat seat, long timeNs, boolean evenUnfinished) {
     Pool pool = seat.pool;
-    if (evenUnfinished || (pool.isUnsaved && pool.study.isSettled())) {
+    if (evenUnfinished || pool.isUnsaved) {
       pool.isUnsaved = false;
       try {
-        pool.saved.save(pool.study, pool.study.decision(seat.process, timeNs));
+        pool.saved.save(pool.study);
       } catch (IOException e) {
         results.add(
             new Notice(

@@ -20,6 +20,8 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
@@ -49,8 +51,8 @@ final class SavedResults {
     return Long.toHexString((sum.getValue() << 32) | (text.hashCode() & 0xffffffffL));
   }
 
-  private Path fileOf(TuningProblem problem) {
-    return folder.resolve(safe(problem.name()) + ".properties");
+  private Path fileOf(Study study) {
+    return folder.resolve(safe(study.name) + ".properties");
   }
 
   /** Changes when the program offers other candidates, or another default. */
@@ -63,10 +65,10 @@ final class SavedResults {
   }
 
   /** What was saved, if anything. An entry that cannot be used is removed, and the reason told. */
-  Optional<Verdict> load(TuningProblem problem, Consumer<String> tell) {
-    Path file = fileOf(problem);
+  Optional<Findings> load(Study study, Consumer<String> tell) {
+    Path file = fileOf(study);
     try {
-      return Files.exists(file) ? Optional.of(read(file, problem)) : Optional.empty();
+      return Files.exists(file) ? Optional.of(read(file, study)) : Optional.empty();
     } catch (IOException | IllegalArgumentException e) {
       boolean removed = file.toFile().delete();
       tell.accept(
@@ -81,64 +83,117 @@ final class SavedResults {
     }
   }
 
-  private static Verdict read(Path file, TuningProblem problem) throws IOException {
+  private static Findings read(Path file, Study study) throws IOException {
     Properties saved = new Properties();
-    if (Files.size(file) > FILE_LIMIT_BYTES) {
-      throw new IllegalArgumentException("it is too large");
-    }
+    require(Files.size(file) <= FILE_LIMIT_BYTES, "it is too large");
     saved.load(new StringReader(Files.readString(file)));
-    if (!problem.name().equals(saved.getProperty("problem")) || !saved.containsKey("state")) {
-      throw new IllegalArgumentException("it is damaged");
-    } else if (!fingerprint(problem).equals(saved.getProperty("candidates", "").strip())) {
-      throw new IllegalArgumentException("the program's candidates or defaults have changed");
-    }
+    require(study.name.equals(saved.getProperty("problem")), "it is damaged");
+    require(
+        fingerprint(study.problem).equals(saved.getProperty("candidates", "").strip()),
+        "the program's candidates or defaults have changed");
+    TuningDecision.State state = choice(saved, "state", TuningDecision.State.values());
+    TuningOutcome.Goal goal = choice(saved, "goal", TuningOutcome.Goal.values());
     List<Integer> choice = new ArrayList<>();
-    for (TuningProblem.Output output : problem.outputs()) {
+    for (TuningProblem.Output output : study.problem.outputs()) {
       String value = saved.getProperty("choice." + (choice.size() + 1), "");
       int index =
           Math.max(output.candidates().indexOf(value), output.candidates().indexOf(value.strip()));
-      if (index < 0 && !value.equals(output.defaultValue())) {
-        throw new IllegalArgumentException("'" + value + "' is no candidate of " + output.name());
-      }
-      choice.add(index < 0 ? TuningProblem.KEEP_DEFAULT : index);
+      require(
+          index >= 0 || value.equals(output.defaultValue()),
+          "'" + value + "' is no candidate of " + output.name());
+      boolean keeps =
+          state == TuningDecision.State.DEFAULT
+              && !study.problem.builtIn()
+              && value.equals(output.defaultValue());
+      choice.add(index < 0 || keeps ? TuningProblem.KEEP_DEFAULT : index);
     }
-    boolean isFinal = !saved.getProperty("state").strip().equals("searching");
-    return new Verdict(
-        isFinal ? TuningDecision.State.SAVED : TuningDecision.State.SEARCHING,
-        choice,
-        number(saved, "gain"),
-        number(saved, "gain_margin"),
-        Math.log(number(saved, "time_ns")));
+    Verdict verdict =
+        new Verdict(
+            state == TuningDecision.State.SEARCHING ? state : TuningDecision.State.SAVED,
+            choice,
+            positive(saved, "gain"),
+            positive(saved, "gain_margin"),
+            Math.log(positive(saved, "time_ns")));
+    return new Findings(goal, verdict, readTrials(saved.getProperty("trials", ""), choice.size()));
   }
 
-  private static double number(Properties saved, String key) {
-    try {
-      return Double.parseDouble(saved.getProperty(key, "NaN"));
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException("its " + key + " is no number", e);
+  /** Each is its candidates' indexes and its amount, with commas between. */
+  private static List<Findings.Trial> readTrials(String text, int outputs) {
+    List<Findings.Trial> trials = new ArrayList<>();
+    for (String trial : text.isBlank() ? new String[0] : text.strip().split(" +", -1)) {
+      require(
+          trial.matches("(\\d{1,4},){" + outputs + "}(NaN|-?\\d+\\.\\d+(E-?\\d{1,2})?)"),
+          "its trials are damaged");
+      String[] fields = trial.split(",", -1);
+      trials.add(
+          new Findings.Trial(
+              Stream.of(fields).limit(outputs).map(Integer::valueOf).toList(),
+              Double.parseDouble(fields[outputs])));
+    }
+    return trials;
+  }
+
+  private static <E extends Enum<E>> E choice(Properties saved, String key, E[] values) {
+    String text = saved.getProperty(key, "").strip();
+    return Stream.of(values)
+        .filter(value -> value.name().equalsIgnoreCase(text))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("its " + key + " is unknown"));
+  }
+
+  /** NaN if it is absent. */
+  private static double positive(Properties saved, String key) {
+    String text = saved.getProperty(key, "").strip();
+    require(
+        text.isEmpty()
+            || (text.matches("\\d{1,20}(\\.\\d+)?([eE]-?\\d{1,2})?")
+                && Double.parseDouble(text) > 0),
+        "its " + key + " is no positive number");
+    return text.isEmpty() ? Double.NaN : Double.parseDouble(text);
+  }
+
+  private static void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new IllegalArgumentException(otherwise);
     }
   }
 
-  void save(Study study, TuningDecision decision) throws IOException {
+  void save(Study study) throws IOException {
+    Findings findings = study.findings();
+    Verdict verdict = findings.verdict();
     Properties saved = new Properties();
-    saved.setProperty("problem", decision.problem());
+    saved.setProperty("problem", study.name);
     saved.setProperty("hardware", hardware);
-    saved.setProperty("state", Labels.of(decision.state()));
+    saved.setProperty("state", Labels.of(verdict.state()));
+    saved.setProperty("goal", Labels.of(findings.goal()));
     saved.setProperty("candidates", fingerprint(study.problem));
-    for (int i = 0; i < decision.choice().size(); i++) {
-      saved.setProperty("choice." + (i + 1), decision.choice().get(i));
+    List<String> values = study.problem.values(verdict.choice());
+    for (int i = 0; i < values.size(); i++) {
+      saved.setProperty("choice." + (i + 1), values.get(i));
     }
     double timeNs =
-        decision.goal() == TuningOutcome.Goal.TIME
-            ? Math.rint(Math.exp(study.verdict().logCost()))
+        findings.goal() == TuningOutcome.Goal.TIME
+            ? Math.rint(Math.exp(verdict.logCost()))
             : Double.NaN;
-    Map.of("gain", decision.gain(), "gain_margin", decision.gainMargin(), "time_ns", timeNs)
+    Map.of("gain", verdict.gain(), "gain_margin", verdict.gainMargin(), "time_ns", timeNs)
         .forEach(
             (key, value) -> {
-              if (!value.isNaN()) {
+              if (value.floatValue() > 0 && Float.isFinite(value.floatValue())) {
                 saved.setProperty(key, Float.toString(value.floatValue()));
               }
             });
+    if (!findings.trials().isEmpty()) {
+      saved.setProperty(
+          "trials",
+          findings.trials().stream()
+              .map(
+                  trial ->
+                      trial.point().stream().map(index -> index + ",").collect(Collectors.joining())
+                          + (Math.abs(trial.amount()) > Float.MAX_VALUE
+                              ? Float.NaN
+                              : (float) trial.amount()))
+              .collect(Collectors.joining(" ")));
+    }
     Files.createDirectories(folder);
     Path draft =
         folder.resolve(
@@ -147,7 +202,7 @@ final class SavedResults {
       try (Writer out = Files.newBufferedWriter(draft, StandardOpenOption.CREATE_NEW)) {
         saved.store(out, "Kymo's tuning of one problem");
       }
-      Files.move(draft, fileOf(study.problem), StandardCopyOption.ATOMIC_MOVE);
+      Files.move(draft, fileOf(study), StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
     }

@@ -31,27 +31,34 @@ final class Space {
   }
 
   private static double[] positionsOf(TuningProblem.Output output) {
-    List<String> values = output.candidates();
-    double[] positions = new double[Math.max(1, values.size())];
-    double first = wholeNumber(values, 0);
-    double ratio = wholeNumber(values, values.size() - 1) / first;
+    double[] positions = new double[Math.max(1, output.candidates().size())];
+    double[] sizes = sizesOf(output.candidates());
+    double ratio = sizes.length == 0 ? 0 : sizes[sizes.length - 1] / sizes[0];
     for (int i = 0; i < positions.length; i++) {
       positions[i] =
           !output.ordered()
               ? Double.NaN
-              : first > 0 && ratio >= WIDE_RATIO
-                  ? Math.log(wholeNumber(values, i) / first) / Math.log(ratio)
+              : ratio >= WIDE_RATIO
+                  ? Math.log(sizes[i] / sizes[0]) / Math.log(ratio)
                   : i / Math.max(1.0, positions.length - 1.0);
     }
     return positions;
   }
 
-  private static double wholeNumber(List<String> values, int index) {
-    try {
-      return values.isEmpty() ? Double.NaN : (double) Long.parseLong(values.get(index));
-    } catch (NumberFormatException e) {
-      return Double.NaN;
+  /** Empty unless all are positive whole numbers. */
+  private static double[] sizesOf(List<String> values) {
+    double[] sizes = new double[values.size()];
+    for (int i = 0; i < sizes.length; i++) {
+      try {
+        sizes[i] = (double) Long.parseLong(values.get(i));
+      } catch (NumberFormatException e) {
+        return new double[0];
+      }
+      if (sizes[i] <= 0) {
+        return new double[0];
+      }
     }
+    return sizes;
   }
 
   int dimensions() {

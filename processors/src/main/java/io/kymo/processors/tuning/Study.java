@@ -22,15 +22,25 @@ final class Study {
   /** A settled choice is measured about this often. */
   private static final double WATCH_PERIOD_NS = 500_000;
 
-  /** After so many outcomes in a row that say nothing, the best so far stands. */
+  /** After so many outcomes in a row that say nothing, the default stands. */
   private static final int USELESS_LIMIT = 2000;
 
+  private static final int KEPT_TRIALS = 400;
+
   final TuningProblem problem;
-  final List<Integer> defaults = new ArrayList<>();
+  final String name;
+
+  /** The choice that leaves each request its own default. */
+  private final List<Integer> defaults = new ArrayList<>();
+
+  /** Where the first request's defaults lie among the candidates. */
+  private final List<Integer> defaultPoint = new ArrayList<>();
 
   private final Strategy strategy;
   private final Space space;
-  private final CostScale scale = new CostScale();
+  private final List<Findings.Trial> history = new ArrayList<>();
+  private CostScale scale = new CostScale(TuningOutcome.Goal.TIME);
+  private boolean isGoalKnown;
   private Strategy.Search search;
   private @Nullable Duel duel;
   private @Nullable Watch watch;
@@ -46,28 +56,45 @@ final class Study {
   private long waitedNs;
 
   /** Before any search, which starts at {@code first} if that is given. */
-  Study(TuningProblem problem, Strategy strategy, @Nullable List<Integer> first) {
+  Study(TuningProblem problem, String name, Strategy strategy, @Nullable List<Integer> first) {
     this.problem = problem;
+    this.name = name;
     this.strategy = strategy;
-    problem.outputs().forEach(output -> defaults.add(output.defaultIndex()));
+    for (TuningProblem.Output output : problem.outputs()) {
+      defaultPoint.add(output.defaultIndex());
+      defaults.add(problem.builtIn() ? output.defaultIndex() : TuningProblem.KEEP_DEFAULT);
+    }
     space = new Space(problem.outputs());
     verdict = Verdict.unmeasured(TuningDecision.State.SEARCHING, defaults);
-    search =
-        strategy.start(
-            problem.outputs(),
-            first != null
-                ? first
-                : problem.builtIn() && space.contains(defaults)
-                    ? defaults
-                    : space.centre(defaults));
+    search = startAt(first != null ? first : defaults);
   }
 
-  /** Takes a verdict as it is. Unless frozen, it is searched again if it degrades. */
-  void adopt(Verdict given, boolean frozen) {
-    verdict = given;
-    isFrozen = frozen;
-    horizon = HORIZON_LIMIT;
-    watch = new Watch(given.logCost(), 2); // runs differ more than moments of one run
+  private Strategy.Search startAt(List<Integer> choice) {
+    List<Integer> point = withoutCandidatesAs(0, choice);
+    return strategy.start(
+        problem.outputs(), space.contains(point) ? point : space.centre(defaultPoint));
+  }
+
+  /** Goes on from an earlier run. Its verdict is searched again if it degrades. */
+  void resume(Findings earlier) {
+    scale = new CostScale(earlier.goal());
+    if (earlier.verdict().state() == TuningDecision.State.SEARCHING) {
+      earlier.trials().stream()
+          .filter(trial -> space.contains(trial.point()))
+          .forEach(trial -> learn(trial.point(), trial.amount()));
+    } else {
+      verdict = earlier.verdict();
+      horizon = HORIZON_LIMIT;
+      watch = new Watch(verdict.logCost(), 2); // runs differ more than moments of one run
+    }
+  }
+
+  /** Keeps a saved choice, or else the default, whatever happens. */
+  void freeze() {
+    isFrozen = true;
+    if (watch == null) {
+      settle(Verdict.unmeasured(TuningDecision.State.DEFAULT, defaults));
+    }
   }
 
   boolean isSettled() {
@@ -80,16 +107,19 @@ final class Study {
 
   /** The best that is known, whether or not it has beaten the default. */
   List<Integer> favourite() {
-    return isSettled() ? verdict.choice() : search.best();
+    return verdict.state() == TuningDecision.State.SEARCHING ? search.best() : verdict.choice();
   }
 
   int stride() {
     double ns =
         scale.goal == TuningOutcome.Goal.TIME ? Math.exp(verdict.logCost()) : WATCH_PERIOD_NS / 4;
+    double usualNs = Double.isNaN(ns) && trials > 0 ? trialNs / (double) trials : ns;
     return isFrozen || needsFences
         ? 1 << 30
         : Integer.highestOneBit(
-            (int) Math.max(1, Math.min(4096, Double.isNaN(ns) ? 1 : WATCH_PERIOD_NS / ns)));
+            (int)
+                Math.max(
+                    1, Math.min(4096, Double.isNaN(usualNs) ? 16 : WATCH_PERIOD_NS / usualNs)));
   }
 
   /**
@@ -101,53 +131,73 @@ final class Study {
   void add(TuningOutcome outcome, boolean isWarmUp, long newRequests) {
     requests += newRequests;
     waitedNs += outcome.waitedNs();
+    if (!isGoalKnown && outcome.goal() != scale.goal && !isFrozen) {
+      scale = new CostScale(outcome.goal());
+      searchAnew(favourite(), defaults);
+    }
+    isGoalKnown = true;
+    TuningOutcome.Validity validity = outcome.validity();
     boolean isTimed = outcome.goal() == TuningOutcome.Goal.TIME;
     needsFences |=
         isTimed
-            && (outcome.validity() == TuningOutcome.Validity.FENCED
-                || outcome.validity() == TuningOutcome.Validity.UNTIMED);
+            && (validity == TuningOutcome.Validity.FENCED
+                || validity == TuningOutcome.Validity.UNTIMED);
     boolean isValid =
-        outcome.validity() == TuningOutcome.Validity.VALID
-            || outcome.validity() == TuningOutcome.Validity.FENCED;
+        outcome.goal() == scale.goal
+            && (validity == TuningOutcome.Validity.VALID
+                || validity == TuningOutcome.Validity.FENCED);
     if (outcome.ofTrial() && isValid) {
       trials++;
       trialNs += isTimed ? outcome.amount() : 0;
     }
     useless = isValid ? 0 : useless + 1;
     if (isValid && !(isWarmUp && isTimed) && !isFrozen) {
-      observe(outcome.choice(), scale.logCost(outcome));
+      observe(outcome.choice(), outcome.amount());
     }
   }
 
-  private void observe(List<Integer> choice, double logCost) {
-    List<Integer> point = pointOf(choice);
-    if (space.contains(point)) {
-      search.observe(point, logCost);
-    }
+  private void observe(List<Integer> choice, double amount) {
+    learn(withoutCandidatesAs(0, choice), amount);
+    double logCost = scale.logCost(amount);
     if (duel != null) {
       duel.observe(choice, logCost);
     }
     if (watch == null || !choice.equals(verdict.choice())) {
       return;
     } else if (watch.add(logCost)) {
-      search =
-          strategy.start(problem.outputs(), space.contains(point) ? point : space.centre(defaults));
       falseAlarms++;
-      requests = 0;
-      horizon = LEAST_HORIZON;
-      duel = null;
-      watch = null;
+      searchAnew(choice, choice);
     } else if (requests > 2 * horizon && horizon < HORIZON_LIMIT && !needsFences) {
       horizon = Math.min(HORIZON_LIMIT, requests);
       watch = search.next(horizon, List.of()).isPresent() ? null : watch;
     }
   }
 
-  /** An output without candidates has one point, which keeps its default. */
-  private List<Integer> pointOf(List<Integer> choice) {
-    return withoutCandidatesAs(0, choice);
+  private void learn(List<Integer> point, double amount) {
+    if (scale.admit(amount) && !history.isEmpty()) {
+      search = startAt(point);
+      history.forEach(trial -> search.observe(trial.point(), scale.logCost(trial.amount())));
+      duel = null;
+    }
+    if (space.contains(point)) {
+      search.observe(point, scale.logCost(amount));
+      if (history.size() < KEPT_TRIALS) {
+        history.add(new Findings.Trial(point, amount));
+      }
+    }
   }
 
+  private void searchAnew(List<Integer> first, List<Integer> meanwhile) {
+    search = startAt(first);
+    verdict = Verdict.unmeasured(TuningDecision.State.SEARCHING, meanwhile);
+    history.clear();
+    requests = 0;
+    horizon = LEAST_HORIZON;
+    duel = null;
+    watch = null;
+  }
+
+  /** An output without candidates is 0 in a point, and keeps its default in a choice. */
   private List<Integer> withoutCandidatesAs(int index, List<Integer> choice) {
     List<Integer> mapped = new ArrayList<>(choice);
     for (int i = 0; i < mapped.size(); i++) {
@@ -173,7 +223,7 @@ final class Study {
         isDuelling && duel != null
             ? duel.challenger
             : withoutCandidatesAs(TuningProblem.KEEP_DEFAULT, search.best());
-    if (best.equals(defaults) || useless > USELESS_LIMIT) {
+    if (best.equals(defaultPoint) || useless > USELESS_LIMIT) {
       duel = null;
       settle(Verdict.unmeasured(TuningDecision.State.DEFAULT, defaults));
       return Optional.empty();
@@ -190,17 +240,13 @@ final class Study {
     if (!decided.isWon()) {
       return Verdict.unmeasured(TuningDecision.State.DEFAULT, defaults);
     }
-    double gain = problem.builtIn() ? Double.NaN : scale.gain(decided.advantage());
+    double advantage = problem.builtIn() ? Double.NaN : decided.advantage();
     double margin =
-        problem.builtIn()
-            ? Double.NaN
-            : (scale.gain(decided.advantage() + decided.margin())
-                    - scale.gain(decided.advantage() - decided.margin()))
-                / 2;
+        (scale.gain(advantage + decided.margin()) - scale.gain(advantage - decided.margin())) / 2;
     return new Verdict(
         TuningDecision.State.TUNED,
         decided.challenger,
-        gain,
+        scale.gain(advantage),
         margin,
         decided.ofChallenger.median());
   }
@@ -209,6 +255,14 @@ final class Study {
     falseAlarms = found.choice().equals(verdict.choice()) ? falseAlarms : 0;
     verdict = found;
     watch = new Watch(found.logCost(), falseAlarms);
+  }
+
+  /** A verdict stands while a long job searches further. */
+  Findings findings() {
+    return verdict.state() == TuningDecision.State.SEARCHING
+        ? new Findings(
+            scale.goal, Verdict.unmeasured(verdict.state(), favourite()), List.copyOf(history))
+        : new Findings(scale.goal, verdict, List.of());
   }
 
   TuningDecision decision(ProcessInfo process, long timeNs) {
@@ -220,22 +274,14 @@ final class Study {
     return new TuningDecision(
         process,
         timeNs,
-        problem.name(),
-        isSettled() ? verdict.state() : TuningDecision.State.SEARCHING,
+        name,
+        verdict.state(),
         scale.goal,
-        problem.builtIn() ? List.of() : valuesOf(defaults),
-        valuesOf(isSettled() ? verdict.choice() : search.best()),
-        isSettled() ? verdict.gain() : Double.NaN,
-        isSettled() ? verdict.gainMargin() : Double.NaN,
+        problem.builtIn() ? List.of() : problem.values(defaults),
+        problem.values(favourite()),
+        verdict.gain(),
+        verdict.gainMargin(),
         trials,
         Math.round(Math.max(0, extraNs)) + waitedNs);
-  }
-
-  private List<String> valuesOf(List<Integer> choice) {
-    List<String> values = new ArrayList<>();
-    for (int i = 0; i < choice.size(); i++) {
-      values.add(problem.outputs().get(i).value(choice.get(i)));
-    }
-    return values;
   }
 }

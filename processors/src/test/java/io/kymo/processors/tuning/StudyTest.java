@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,7 +54,10 @@ class StudyTest {
             new TuningProblem.Output("x", firstIsOrdered, values, "0", 0),
             new TuningProblem.Output("y", true, values, "0", 0));
     return new Study(
-        new TuningProblem(PROCESS, 0, 0, List.of(), outputs, false), Strategy.DEFAULT, null);
+        new TuningProblem(PROCESS, 0, 0, List.of(), outputs, false),
+        "x, y",
+        Strategy.DEFAULT,
+        null);
   }
 
   /** The mean cost of 500 contexts. The first is slow, and one in a hundred loses its core. */
@@ -62,7 +66,11 @@ class StudyTest {
     for (int i = 0; i < 500; i++) {
       Optional<List<Integer>> trial = study.next(List.of());
       List<Integer> choice = trial.orElse(study.verdict().choice());
-      double cost = surface.cost(choice.get(0), choice.get(1), i);
+      double cost =
+          surface.cost(
+              choice.get(0) % TuningProblem.KEEP_DEFAULT,
+              choice.get(1) % TuningProblem.KEEP_DEFAULT,
+              i);
       double ns =
           2e5
               * cost
@@ -128,10 +136,49 @@ class StudyTest {
       Verdict verdict = study.verdict();
       double truth =
           1
-              - surface.cost(verdict.choice().get(0), verdict.choice().get(1), 0)
+              - surface.cost(
+                      verdict.choice().get(0) % TuningProblem.KEEP_DEFAULT,
+                      verdict.choice().get(1) % TuningProblem.KEEP_DEFAULT,
+                      0)
                   / surface.cost(0, 0, 0);
       covered += Math.abs(verdict.gain() - truth) <= verdict.gainMargin() ? 1 : 0;
     }
     assertThat(covered).isGreaterThan(RUNS * 8 / 10);
+  }
+
+  /** The bowl less an offset, but for a stripe through the first trial that costs a penalty. */
+  @ParameterizedTest
+  @CsvSource({"1e6, 0", "NaN, 0", "9, 5"})
+  void aDeclaredGoalMayBeHugeNegativeOrNoNumber(double penalty, double offset) {
+    Study study = study(true);
+    for (int i = 0; i < 700; i++) {
+      Optional<List<Integer>> trial = study.next(List.of());
+      List<Integer> choice = trial.orElse(study.verdict().choice());
+      int x = choice.get(0) % TuningProblem.KEEP_DEFAULT;
+      double amount =
+          x >= 6 && x <= 8
+              ? penalty
+              : bowl(x, choice.get(1) % TuningProblem.KEEP_DEFAULT, 13, 9) - offset;
+      study.add(
+          new TuningOutcome(
+              PROCESS,
+              i,
+              0,
+              choice,
+              trial.isPresent(),
+              TuningOutcome.Validity.VALID,
+              TuningOutcome.Goal.MINIMIZE,
+              amount,
+              i + 1,
+              0),
+          i == 0,
+          1);
+    }
+    Verdict verdict = study.verdict();
+    double cost = bowl(verdict.choice().get(0), verdict.choice().get(1), 13, 9);
+
+    assertThat(cost).isLessThan(1.2);
+    assertThat(verdict.gain())
+        .isCloseTo(offset == 0 ? 1 - cost / bowl(0, 0, 13, 9) : Double.NaN, Offset.offset(0.001));
   }
 }
