@@ -30,9 +30,14 @@ final class CostModel {
   private final double[] factor;
   private final double[] whitened;
 
-  /** With the readings of each point. */
+  /** With the readings of each point, and the cost that they come to. */
   CostModel(
-      Space space, Shape shape, List<int[]> points, List<Readings> readings, double priorMean) {
+      Space space,
+      Shape shape,
+      List<int[]> points,
+      List<Readings> readings,
+      double[] costs,
+      double priorMean) {
     this.space = space;
     this.shape = shape;
     this.points = points;
@@ -47,7 +52,7 @@ final class CostModel {
         covariance.data[j * size + i] = value;
       }
       covariance.data[i * size + i] += shape.noise * shape.noise / readings.get(i).count();
-      whitened[i] = readings.get(i).median() - priorMean;
+      whitened[i] = costs[i] - priorMean;
     }
     if (!new CholeskyDecompositionInner_DDRM(true).decompose(covariance)) {
       throw new IllegalStateException("a covariance with noise is positive definite");

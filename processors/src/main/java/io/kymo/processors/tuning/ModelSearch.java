@@ -27,6 +27,9 @@ final class ModelSearch implements Strategy.Search {
   /** Differences below this are not worth finding. */
   private static final double INDIFFERENCE = 0.01;
 
+  /** How much worse than this a point is hardly matters, and would swamp the model. */
+  private static final double HOPELESS = 2;
+
   /** No trial is free: the application waits for it. */
   private static final double TRIAL_COST = 0.1;
 
@@ -35,6 +38,7 @@ final class ModelSearch implements Strategy.Search {
   private final Random random = new Random(1);
   private final List<int[]> points = new ArrayList<>();
   private final List<Readings> readings = new ArrayList<>();
+  private double[] costs = new double[0];
   private @Nullable CostModel model;
   private CostModel.@Nullable Shape shape;
   private int trials;
@@ -75,11 +79,11 @@ final class ModelSearch implements Strategy.Search {
   }
 
   private int[] bestPoint() {
-    CostModel costs = model();
+    CostModel fitted = model();
     int[] best = points.get(0);
     double least = Double.POSITIVE_INFINITY;
     for (int[] point : points) {
-      double mean = costs.at(point).mean();
+      double mean = fitted.at(point).mean();
       best = mean < least ? point : best;
       least = Math.min(least, mean);
     }
@@ -93,27 +97,28 @@ final class ModelSearch implements Strategy.Search {
     } else if (trials >= TRIAL_LIMIT) {
       return Optional.empty();
     }
-    CostModel costs = model();
+    CostModel fitted = model();
     int[] best = bestPoint();
-    CostModel.Belief ofBest = costs.at(best);
+    CostModel.Belief ofBest = fitted.at(best);
     List<int[]> candidates = new ArrayList<>(points);
     if (points.size() < POINT_LIMIT) {
       candidates.addAll(space.pointsAround(best, random));
     }
     double runnerUp = Double.POSITIVE_INFINITY;
     for (int[] point : points) {
-      runnerUp = Arrays.equals(point, best) ? runnerUp : Math.min(runnerUp, costs.at(point).mean());
+      runnerUp =
+          Arrays.equals(point, best) ? runnerUp : Math.min(runnerUp, fitted.at(point).mean());
     }
     int[] chosen = null;
     double most = 0;
     for (int[] point : candidates) {
-      CostModel.Belief belief = costs.at(point);
+      CostModel.Belief belief = fitted.at(point);
       double rival = Arrays.equals(point, best) ? runnerUp : ofBest.mean();
       double cost = Math.expm1(belief.mean() + belief.variance() / 2 - ofBest.mean());
       double worth =
           (double) horizon
               * (Math.max(0, ofBest.mean() - belief.mean() - INDIFFERENCE)
-                  + expectedGain(belief, rival, costs.shape.noise()))
+                  + expectedGain(belief, rival, fitted.shape.noise()))
               / (Math.max(0, cost) + TRIAL_COST);
       if (worth > Math.max(1, most) && (pending.isEmpty() || !pending.contains(listOf(point)))) {
         most = worth;
@@ -139,11 +144,19 @@ final class ModelSearch implements Strategy.Search {
     if (model != null) {
       return model;
     }
+    double least = Double.POSITIVE_INFINITY;
+    for (Readings each : readings) {
+      least = Math.min(least, each.median());
+    }
+    costs = new double[readings.size()];
     double sum = 0;
     double squares = 0;
-    for (Readings each : readings) {
-      sum += each.median();
-      squares += each.median() * each.median();
+    for (int i = 0; i < costs.length; i++) {
+      double excess = readings.get(i).median() - least;
+      costs[i] =
+          least + (excess < HOPELESS ? excess : HOPELESS + Math.log1p(excess - HOPELESS) / 3);
+      sum += costs[i];
+      squares += costs[i] * costs[i];
     }
     double mean = sum / readings.size();
     double deviation =
@@ -151,7 +164,7 @@ final class ModelSearch implements Strategy.Search {
     // Most points are worse than those that a search picks.
     double priorMean = mean + deviation;
     CostModel likeliest =
-        shape == null ? null : new CostModel(space, shape, points, readings, priorMean);
+        shape == null ? null : new CostModel(space, shape, points, readings, costs, priorMean);
     if (likeliest == null || points.size() < 12 || trials > shapedAt * 9 / 8) {
       shapedAt = trials;
       likeliest = likeliest(deviation, priorMean);
@@ -170,7 +183,7 @@ final class ModelSearch implements Strategy.Search {
         CostModel.Shape guess =
             new CostModel.Shape(
                 reach * Math.sqrt(space.dimensions() / 2.0), deviation * (1 + reach), noise);
-        CostModel candidate = new CostModel(space, guess, points, readings, priorMean);
+        CostModel candidate = new CostModel(space, guess, points, readings, costs, priorMean);
         double score =
             candidate.evidence
                 - Math.pow(Math.log(reach / 0.4), 2)
