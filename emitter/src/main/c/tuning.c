@@ -10,9 +10,10 @@
 #include "problems.h"
 #include "system.h"
 
-/* A saved answer is worth the collector's start, once. Later ones come within a millisecond. */
+/* A saved answer is worth the collector's start, once. Later ones take a millisecond, unless the
+ * collector is cold or has no core. */
 #define FIRST_PATIENCE_NS (3000 * NS_PER_MS)
-#define PATIENCE_NS (100 * NS_PER_MS)
+#define PATIENCE_NS (250 * NS_PER_MS)
 #define NAP_NS 20000
 /* The collector hears of outcomes that only watch a settled answer no more often than this. */
 #define WAKE_PERIOD_NS (10 * NS_PER_MS)
@@ -20,7 +21,7 @@
 static atomic_bool any_declared, any_requested, any_answered;
 
 /* Each wait in vain doubles the pause before the next, so a dead collector costs little. */
-static _Atomic int64_t no_waits_until_ns, pause_ns = 10 * PATIENCE_NS;
+static _Atomic int64_t no_waits_until_ns, pause_ns = 4 * PATIENCE_NS;
 
 bool tuning_is_wanted(void) {
   static _Atomic int wanted = -1;

@@ -188,6 +188,27 @@ class TuningIT {
   }
 
   @Test
+  void tunesARealProgramsVariableOrSaysThatItsKokkosCannot() {
+    String examples = Path.of("../examples").toAbsolutePath().toString();
+    Solver.assumeKokkos();
+    box.shell(examples + "/kokkos-c++ " + examples + "/tuning/transpose.cpp -o transpose")
+        .succeeded();
+    Sandbox.Outcome run =
+        box.shell("OMP_NUM_THREADS=1 kymo run --tune --summary s.json -- ./transpose 256 200")
+            .succeeded();
+
+    if (box.shell(
+                "grep -q '^#define KOKKOS_ENABLE_TUNING' \"$KOKKOS_ROOT\"/include/KokkosCore_config.h")
+            .status()
+        == 0) {
+      assertThat(text(box.totals().only("tuning"), "problem")).isEqualTo("block");
+      assertThat(number(box.totals().only("tuning"), "trials")).isGreaterThan(3);
+    } else {
+      assertThat(run.err()).contains("probably built without Kokkos_ENABLE_TUNING");
+    }
+  }
+
+  @Test
   void saysWhyNothingWasTuned() {
     assertThat(run("--tune", "silent 0").err())
         .contains("probably built without Kokkos_ENABLE_TUNING");
