@@ -16,7 +16,7 @@ size_t declare_block() {
   block.type = tools::ValueType::kokkos_value_int64;
   block.category = tools::StatisticalCategory::kokkos_value_ratio;
   block.valueQuantity = tools::CandidateValueType::kokkos_value_set;
-  block.candidates = tools::make_candidate_set(std::size(sizes), sizes);
+  block.candidates = tools::make_candidate_set(sizeof sizes / sizeof *sizes, sizes);
   return tools::declare_output_type("block", block);
 }
 
@@ -60,11 +60,13 @@ int main(int count, char **words) {
   Kokkos::ScopeGuard kokkos(count, words);
   int size = count > 1 ? std::atoi(words[1]) : 1024, steps = count > 2 ? std::atoi(words[2]) : 500;
   Matrix from("from", size, size), to("to", size, size);
-  for (auto [name, transpose] :
-       {std::pair{"blocks", &in_blocks}, {"tiles", &in_tiles}, {"teams", &by_teams}}) {
+  auto time = [&](const char *name, void (*transpose)(Matrix, Matrix)) {
     Kokkos::Timer timer;
     for (int step = 0; step < steps; step++) transpose(to, from);
     Kokkos::fence();
     std::printf("%s %.1f us\n", name, timer.seconds() * 1e6 / steps);
-  }
+  };
+  time("blocks", in_blocks);
+  time("tiles", in_tiles);
+  time("teams", by_teams);
 }

@@ -146,7 +146,13 @@ class DeviceTimesIT {
                 + box.app(START + script));
     Sandbox.await(
         "device times",
-        () -> box.exists("e.jsonl") && box.read("e.jsonl").split("\"quick\"", -1).length == 4);
+        () ->
+            box.exists("e.jsonl")
+                && box.read("e.jsonl")
+                        .lines()
+                        .filter(line -> line.matches(".*\"kernel\".*\"quick\".*"))
+                        .count()
+                    == 3);
     box.write("seen", "");
     Sandbox.Outcome run = job.finish();
 
