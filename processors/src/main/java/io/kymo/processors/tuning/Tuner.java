@@ -2,6 +2,10 @@ package io.kymo.processors.tuning;
 
 import io.kymo.events.Batch;
 import io.kymo.events.Event;
+import io.kymo.events.TuningAnswer;
+import io.kymo.events.TuningDecision;
+import io.kymo.events.TuningOutcome;
+import io.kymo.events.TuningProblem;
 import io.kymo.events.plugin.Delivery;
 import io.kymo.processors.Processor;
 import java.nio.file.Path;
