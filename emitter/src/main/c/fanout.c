@@ -238,17 +238,16 @@ DECLARATION(declare_input_type)
 void fanout_request_values(size_t context, size_t inputs, const struct kokkos_value *in,
                            size_t outputs, struct kokkos_value *out) {
   OTHERS(request_values, false, (context, inputs, in, outputs, out));
-  if (ring.member.is_tuned || fanout_kymo_tunes())
-    own_request_values(context, inputs, in, outputs, out);
+  TUNE(request_values, (context, inputs, in, outputs, out));
 }
 
 void fanout_begin_context(size_t context) {
-  if (ring.member.is_tuned) own_begin_context(context);
+  TUNE(begin_context, (context));
   OTHERS(begin_context, false, (context));
 }
 
 void fanout_end_context(size_t context, struct kokkos_value value) {
-  if (ring.member.is_tuned) own_end_context(context, value);
+  TUNE(end_context, (context, value));
   OTHERS(end_context, false, (context, value));
 }
 

@@ -64,7 +64,7 @@ final class Launch {
   Span toSpan(Span host, UnaryOperator<Site> share) {
     Site site = host.site();
     boolean ran = !untimed && device != null;
-    if (ran && device != null) {
+    if (!untimed && device != null) {
       int instance = site.device() == null ? 0 : site.device().instance();
       site =
           site.on(

@@ -191,9 +191,9 @@ final class Node {
     for (int i = 0; i < a.inputs().size(); i++) {
       TuningProblem.Input one = a.inputs().get(i);
       TuningProblem.Input other = b.inputs().get(i);
-      boolean areBins = one.name().equals(other.name()) && one.bin() != null && other.bin() != null;
+
       sum +=
-          one.bin() != null && other.bin() != null && areBins
+          one.bin() != null && other.bin() != null && one.name().equals(other.name())
               ? Math.abs(one.bin() - other.bin())
               : one.equals(other) ? 0 : Double.POSITIVE_INFINITY;
     }

@@ -65,10 +65,6 @@ final class Space {
     return positions.length;
   }
 
-  double size() {
-    return size;
-  }
-
   /** The squared distance over the ordered outputs. */
   double squaredDistance(int[] a, int[] b) {
     double sum = 0;

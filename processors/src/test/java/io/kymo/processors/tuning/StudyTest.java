@@ -26,6 +26,35 @@ class StudyTest {
     double cost(int x, int y, int context);
   }
 
+  private record Request(Study study, List<Integer> choice, boolean isTrial) {
+    static Request to(Study study) {
+      Optional<List<Integer>> trial = study.next(List.of());
+      return new Request(study, trial.orElse(study.verdict().choice()), trial.isPresent());
+    }
+
+    /** The defaults are 0. */
+    int value(int output) {
+      return choice.get(output) % TuningProblem.KEEP_DEFAULT;
+    }
+
+    void end(int context, TuningOutcome.Goal goal, double amount) {
+      study.add(
+          new TuningOutcome(
+              PROCESS,
+              context,
+              0,
+              choice,
+              isTrial,
+              TuningOutcome.Validity.VALID,
+              goal,
+              amount,
+              context + 1,
+              0),
+          context == 0,
+          1);
+    }
+  }
+
   private static double bowl(int x, int y, int bestX, int bestY) {
     return 1 + (Math.pow(x - bestX, 2) + Math.pow(y - bestY, 2)) / 32;
   }
@@ -64,32 +93,14 @@ class StudyTest {
   private static double run(Study study, Surface surface, double noise, Random random) {
     double sum = 0;
     for (int i = 0; i < 500; i++) {
-      Optional<List<Integer>> trial = study.next(List.of());
-      List<Integer> choice = trial.orElse(study.verdict().choice());
-      double cost =
-          surface.cost(
-              choice.get(0) % TuningProblem.KEEP_DEFAULT,
-              choice.get(1) % TuningProblem.KEEP_DEFAULT,
-              i);
+      Request request = Request.to(study);
+      double cost = surface.cost(request.value(0), request.value(1), i);
       double ns =
           2e5
               * cost
               * Math.exp(noise * random.nextGaussian())
               * (i == 0 ? 30 : random.nextInt(100) == 0 ? 3 : 1);
-      study.add(
-          new TuningOutcome(
-              PROCESS,
-              i,
-              0,
-              choice,
-              trial.isPresent(),
-              TuningOutcome.Validity.VALID,
-              TuningOutcome.Goal.TIME,
-              ns,
-              i + 1,
-              0),
-          i == 0,
-          1);
+      request.end(i, TuningOutcome.Goal.TIME, ns);
       sum += cost;
     }
     return sum / 500;
@@ -152,27 +163,10 @@ class StudyTest {
   void aDeclaredGoalMayBeHugeNegativeOrNoNumber(double penalty, double offset) {
     Study study = study(true);
     for (int i = 0; i < 700; i++) {
-      Optional<List<Integer>> trial = study.next(List.of());
-      List<Integer> choice = trial.orElse(study.verdict().choice());
-      int x = choice.get(0) % TuningProblem.KEEP_DEFAULT;
-      double amount =
-          x >= 6 && x <= 8
-              ? penalty
-              : bowl(x, choice.get(1) % TuningProblem.KEEP_DEFAULT, 13, 9) - offset;
-      study.add(
-          new TuningOutcome(
-              PROCESS,
-              i,
-              0,
-              choice,
-              trial.isPresent(),
-              TuningOutcome.Validity.VALID,
-              TuningOutcome.Goal.MINIMIZE,
-              amount,
-              i + 1,
-              0),
-          i == 0,
-          1);
+      Request request = Request.to(study);
+      int x = request.value(0);
+      double amount = x >= 6 && x <= 8 ? penalty : bowl(x, request.value(1), 13, 9) - offset;
+      request.end(i, TuningOutcome.Goal.MINIMIZE, amount);
     }
     Verdict verdict = study.verdict();
     double cost = bowl(verdict.choice().get(0), verdict.choice().get(1), 13, 9);
